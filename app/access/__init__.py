@@ -1,0 +1,1 @@
+"""Site keys, sign-in links, and who may see whom."""

@@ -1,0 +1,1 @@
+"""Chapters, their topics and their exercises."""

@@ -1,0 +1,1 @@
+"""Classes: their students, teachers and chapters."""

@@ -1,0 +1,1 @@
+"""Settings, schema, database and errors: what every feature stands on."""

@@ -1,0 +1,37 @@
+"""Field types and the base model shared by everything that callers send."""
+
+from typing import Annotated
+
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, StringConstraints
+
+from app.core import limits
+
+# Postgres cannot store NUL, and an id has to fit in one segment of a path.
+ID_PATTERN = r"^[^/\x00-\x1f\x7f]+$"
+TEXT_PATTERN = r"^[^\x00]*$"
+
+
+def _addressable(name: str) -> str:
+    if name in (".", ".."):
+        raise ValueError("an id cannot be '.' or '..', which URLs drop")
+    return name
+
+
+Id = Annotated[
+    str,
+    StringConstraints(min_length=1, max_length=limits.ID_LENGTH, pattern=ID_PATTERN),
+    AfterValidator(_addressable),
+]
+Title = Annotated[
+    str, StringConstraints(min_length=1, max_length=limits.TITLE_LENGTH, pattern=TEXT_PATTERN)
+]
+Score = Annotated[float, Field(ge=0, le=1, allow_inf_nan=False, strict=True)]
+Difficulty = Annotated[int, Field(ge=1, le=3, strict=True)]
+
+DEFAULT_DIFFICULTY = 2
+
+
+class Input(BaseModel):
+    """Refuses unknown fields, so that a misspelt one is never silently ignored."""
+
+    model_config = ConfigDict(extra="forbid")

@@ -1,0 +1,1 @@
+"""Answer logs, question banks and class lists, read from files."""

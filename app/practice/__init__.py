@@ -1,0 +1,1 @@
+"""The next exercise, its answer, and the history that both rest on."""

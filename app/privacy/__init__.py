@@ -1,0 +1,1 @@
+"""Export and erasure of a student's record."""

@@ -1,0 +1,1 @@
+"""Tutoring policies in pure numpy: no database, clock, I/O or global random state."""
