@@ -1,0 +1,1 @@
+"""The rivals that the thesis policies are judged against."""

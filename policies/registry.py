@@ -1,0 +1,70 @@
+"""Policies by name: the built-in ones, and those that other installed packages add."""
+
+import inspect
+from collections.abc import Mapping
+from functools import cache
+from importlib.metadata import EntryPoint, entry_points
+from types import MappingProxyType
+from typing import Any
+
+from policies.base import Policy
+from policies.baselines.round_robin import RoundRobin
+from policies.parameters import configure, parameters
+from policies.raw_ucb import RawUcb
+
+__all__ = ["BUILT_IN", "PluginError", "available", "create", "parameters"]
+
+ENTRY_POINT_GROUP = "bachot.policies"
+
+BUILT_IN: tuple[type[Policy[Any]], ...] = (
+    RawUcb,
+    RoundRobin,
+)
+
+
+class PluginError(ValueError):
+    """An installed package offers a policy that cannot be used."""
+
+
+@cache
+def available() -> Mapping[str, type[Policy[Any]]]:
+    """Every policy class, by name."""
+    classes = {cls.name: cls for cls in BUILT_IN}
+    for entry in entry_points(group=ENTRY_POINT_GROUP):
+        try:
+            if entry.name in classes:
+                raise ValueError(f"the name is taken by {classes[entry.name].__module__}")
+            classes[entry.name] = _load(entry)
+        except Exception as error:
+            package = entry.dist.name if entry.dist else entry.module
+            raise PluginError(
+                f"The policy {entry.name!r} ({entry.value}) of the package {package} "
+                f"cannot be used: {error}"
+            ) from error
+    return MappingProxyType(classes)
+
+
+def create(name: str, parameters: Mapping[str, object] = MappingProxyType({})) -> Policy[Any]:
+    """The named policy. A ValueError names an unknown policy, unknown parameter or bad value.
+
+    >>> create("raw-ucb", {"alpha": "4"})
+    RawUcb(alpha=4.0, sigma=0.5)
+    """
+    if name not in available():
+        raise ValueError(f"There is no policy {name!r}; choose from {', '.join(available())}")
+    return configure(available()[name], name, parameters)
+
+
+def _load(entry: EntryPoint) -> type[Policy[Any]]:
+    cls = entry.load()
+    if not (inspect.isclass(cls) and issubclass(cls, Policy)):
+        raise TypeError("it is not a subclass of policies.Policy")
+    if getattr(cls, "name", None) != entry.name:
+        raise ValueError(f"its `name` must be {entry.name!r}, like its entry point")
+    modes = set(getattr(cls, "modes", ()))
+    if not modes or not modes <= {"revision", "mastery"}:
+        raise ValueError("its `modes` must be a tuple of 'revision', 'mastery' or both")
+    if not getattr(cls, "reasons", None):
+        raise ValueError("it needs at least one of `reasons`")
+    cls()  # fails now, not in a request, if a method or a parameter's default is missing
+    return cls
