@@ -1,0 +1,128 @@
+"""Finding a sheet's header, and reading the rows below it."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from itertools import islice
+
+from app.core.errors import Invalid
+from app.importers.tables.headers import Layout
+from app.importers.tables.sheets import Line, Sheet, read_sheets
+
+HEADER_SEARCH_LINES = 50
+
+
+def place(sheet: str | None, line: int) -> str:
+    return f"line {line}" if sheet is None else f"sheet {sheet!r}, line {line}"
+
+
+@dataclass(slots=True)
+class Row:
+    sheet: str | None
+    line: int
+    cells: list[str]  # at least one for each of the table's headers
+    columns: dict[str, int]
+
+    def __getitem__(self, column: str) -> str:
+        """The text in one of the layout's columns; empty if the file has no such column."""
+        position = self.columns.get(column)
+        return "" if position is None else self.cells[position]
+
+    @property
+    def where(self) -> str:
+        return place(self.sheet, self.line)
+
+
+@dataclass(frozen=True)
+class Table:
+    sheet: str | None
+    headers: list[str]  # as written, known or not
+    columns: dict[str, int]  # the position of each of the layout's columns that is there
+    rows: Iterator[Row]  # read as they are asked for, without the empty ones
+
+
+@dataclass(frozen=True)
+class _Header:
+    sheet: str | None
+    reading: Callable[[], Iterator[Line]]
+    line: int
+    cells: list[str]
+    positions: dict[str, list[int]]
+
+
+def read_tables(data: bytes, layout: Layout) -> list[Table]:
+    """A table for each sheet that has the layout's header; at least one."""
+    headers = [header for sheet in read_sheets(data) if (header := _find_header(sheet, layout))]
+    if not headers:
+        raise Invalid("empty_file", "The file is empty.")
+    tables = [_table(header) for header in headers if not layout.missing(header.positions)]
+    if not tables:
+        nearest = max(headers, key=lambda header: len(header.positions))
+        raise Invalid(
+            "missing_column",
+            f"The file has no column named {', nor '.join(layout.missing(nearest.positions))}. "
+            f"The nearest to a header is {place(nearest.sheet, nearest.line)}: "
+            f"{', '.join(nearest.cells)[:200]!r}. Add or rename the column, or map it with "
+            "the column option, as COLUMN=HEADER.",
+        )
+    return tables
+
+
+def read_table(data: bytes, layout: Layout, sheet: str | None = None) -> Table:
+    """The file's one table, or the one on the sheet with this name."""
+    tables = read_tables(data, layout)
+    chosen = [t for t in tables if not sheet or not t.sheet or t.sheet.lower() == sheet.lower()]
+    if len(chosen) != 1:
+        names = ", ".join(repr(table.sheet) for table in tables)
+        raise Invalid(
+            "ambiguous_sheet", f"The sheets with a table are {names}. Name one in the sheet option."
+        )
+    return chosen[0]
+
+
+def _find_header(sheet: Sheet, layout: Layout) -> _Header | None:
+    """The first of the lines with the most known names. This settles the separator too."""
+    candidates = []
+    failures = []
+    for reading in sheet.readings:
+        try:
+            filled = ((number, cells) for number, cells in reading() if any(cells))
+            for number, cells in islice(filled, HEADER_SEARCH_LINES):
+                candidates.append(_Header(sheet.name, reading, number, cells, layout.locate(cells)))
+        except Invalid as failure:  # quotes make no sense under the wrong separator
+            failures.append(failure)
+    if failures and not candidates:
+        raise failures[0]
+    return max(
+        candidates,
+        key=lambda header: (len(header.positions), len(header.cells) * bool(header.positions)),
+        default=None,
+    )
+
+
+def _table(header: _Header) -> Table:
+    for first, *others in header.positions.values():
+        if others:
+            raise Invalid(
+                "duplicate_column",
+                f"Two columns are named {header.cells[first]!r} on "
+                f"{place(header.sheet, header.line)}. Remove or rename one.",
+            )
+    columns = {column: positions[0] for column, positions in header.positions.items()}
+    return Table(header.sheet, header.cells, columns, _rows(header, columns))
+
+
+def _rows(header: _Header, columns: dict[str, int]) -> Iterator[Row]:
+    width = len(header.cells)
+    for number, cells in header.reading():
+        # Exports that were joined end to end repeat their header.
+        if number <= header.line or not any(cells) or cells == header.cells:
+            continue
+        if len(cells) < width:
+            cells += [""] * (width - len(cells))
+        elif any(cells[width:]):
+            raise Invalid(
+                "unreadable_file",
+                f"Line {number} has {len(cells)} cells, and the header has {width}. "
+                "Put quotes around any value that holds the separator.",
+            )
+        yield Row(header.sheet, number, cells, columns)
