@@ -1,0 +1,1 @@
+"""Benchmarks that play the policies against simulated problems and students."""
