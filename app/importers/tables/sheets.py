@@ -7,13 +7,12 @@ import io
 import re
 import zipfile
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import partial
 
 from python_calamine import (
     CalamineError,
-    CalamineSheet,
     CalamineWorkbook,
     CellError,
     PasswordError,
@@ -95,9 +94,9 @@ def _workbook_sheets(data: bytes) -> list[Sheet]:
         if data.startswith(ZIP):
             members = zipfile.ZipFile(io.BytesIO(data)).infolist()
             _check_unpacked_size(sum(member.file_size for member in members))
-        workbook = CalamineWorkbook.from_filelike(io.BytesIO(data), load_merged_cells=False)
+        workbook = CalamineWorkbook.from_filelike(io.BytesIO(data))
         return [
-            Sheet(sheet.name, [partial(_sheet_lines, workbook.get_sheet_by_name(sheet.name))])
+            _load_sheet(workbook, sheet.name)
             for sheet in workbook.sheets_metadata
             if sheet.typ == SheetTypeEnum.WorkSheet and sheet.visible == SheetVisibleEnum.Visible
         ]
@@ -114,10 +113,15 @@ def _workbook_sheets(data: bytes) -> list[Sheet]:
         ) from None
 
 
-def _sheet_lines(sheet: CalamineSheet) -> Iterator[Line]:
-    if sheet.start is not None:
-        for number, cells in enumerate(sheet.iter_rows(preserve_errors=True), start=1):
+def _load_sheet(workbook: CalamineWorkbook, name: str) -> Sheet:
+    sheet = workbook.get_sheet_by_name(name, load_merged_cells=False)
+
+    def lines() -> Iterator[Line]:
+        rows: Iterable[Iterable[object]] = sheet.iter_rows(preserve_errors=True)
+        for number, cells in enumerate(rows, start=1):
             yield number, [_cell_text(cell) for cell in cells]
+
+    return Sheet(name, [lines])
 
 
 def _cell_text(cell: object) -> str:
