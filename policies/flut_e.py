@@ -1,0 +1,195 @@
+"""FLUT-E: Focus on the Largest Under the Threshold, with Exploration.
+
+Julien Seznec, "Sequential machine learning for intelligent tutoring systems", Université de Lille,
+2020: Algorithm 10, with the changes that section 6.6 proposes for real students.
+"""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import ClassVar
+
+import numpy as np
+
+from policies.base import Choice
+from policies.beliefs import Beliefs
+from policies.history import Answer, Arms, Bools, Floats, History, Ints
+from policies.level_log import LevelLog
+from policies.validation import FEWEST_ANSWERS, MasteryPolicy, ValidationRule, borne_out
+from policies.wheel_spinning import PATIENCE, last_turn_end
+
+# Positions in `FlutE.reasons`. Those from FOCUS on put the level in focus.
+FIRST_LOOK, EXPLORE, FOCUS, CLOSEST, MOVED_ON, RETRY = range(6)
+_NEVER = np.iinfo(np.int64).max
+
+
+@dataclass(slots=True)
+class Progress:
+    """FLUT-E's state. Arrays are by cell (see `LevelLog`) and times count answers from 1."""
+
+    arms: Arms
+    log: LevelLog
+    lower: Floats
+    upper: Floats
+    focus_count: Ints
+    released_at: Ints  # when the level's latest turn ended, or 0
+    focus: Ints  # (B,) the level last answered in focus, or -1 if that answer ended its turn
+
+
+@dataclass(frozen=True)
+class FlutE(ValidationRule, MasteryPolicy[Progress]):
+    """Work on the open level that is nearest to validation, and move on if that gets nowhere.
+
+    A level is taken into focus once no rival can be more than Δ better. Δ is `gap` (None for
+    infinite), or `narrowed_gap` / m if that is less, while m open levels are set aside.
+    A `patience` of None never sets a level aside.
+
+    >>> policy = FlutE()
+    >>> state = policy.start(History.of(Arms.plain(3), arm=[0, 1, 2], reward=[0, 1, 0]))
+    >>> choice = policy.choose(state, np.ones((1, 3), bool), np.random.default_rng(0))
+    >>> choice.arm, list(policy.reasons)[choice.reason[0]]
+    (array([1]), 'closest_to_mastery')
+    """
+
+    name = "flut-e"
+    uses_priors = True
+    reasons: ClassVar[Mapping[str, str]] = {
+        "first_look": "A first look at {topic}, level {difficulty}.",
+        "exploring": "Trying {topic}, level {difficulty}, to find the best place to work next.",
+        "focus": "Staying on {topic}, level {difficulty}, to get it validated.",
+        "closest_to_mastery": "{topic}, level {difficulty}, looks the closest to being validated.",
+        "moved_on": "A harder spot is set aside for now, to work on {topic}, level {difficulty}.",
+        "another_try": "Another try at {topic}, level {difficulty}, which was hard last time.",
+    }
+
+    gap: float | None = None
+    narrowed_gap: float = 2.0
+    patience: int | None = PATIENCE
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if not (self.narrowed_gap >= 0 and (self.gap is None or self.gap >= 0)):
+            raise ValueError("gap and narrowed_gap must be 0 or more")
+        if self.patience is not None and not 1 <= self.patience <= 10_000:
+            raise ValueError("patience must be from 1 to 10,000")
+
+    def start(self, history: History) -> Progress:
+        arms, log = history.arms, LevelLog(history)
+        size = len(log.counts)
+        in_focus = (history.arm + log.first_cell[:, None])[history.focus]
+        state = Progress(
+            arms,
+            log,
+            lower=np.full(size, -math.inf),
+            upper=np.full(size, math.inf),
+            focus_count=np.bincount(in_focus, minlength=size),
+            released_at=np.zeros(size, np.int64),
+            focus=np.full(len(log.first_cell), -1),
+        )
+        if log.length:
+            cells, series = log.all_series()
+            exercise_count = arms.exercise_count[cells % len(arms)]
+            state.lower[cells], state.upper[cells] = self.bounds(series, exercise_count)
+        if len(in_focus):
+            if self.patience:
+                _end_turns(state, state.focus_count >= self.patience, self.patience)
+            time = log.length - history.focus[:, ::-1].argmax(axis=1)
+            latest = np.arange(len(time)), time - 1
+            level = history.arm[latest]
+            held = history.focus[latest] & (state.released_at[log.first_cell + level] != time)
+            np.copyto(state.focus, level, where=held)
+        return state
+
+    def observe(self, state: Progress, answer: Answer) -> Progress:
+        log = state.log
+        cell = log.append(answer)
+        exercise_count = state.arms.exercise_count[answer.arm]
+        state.lower[cell], state.upper[cell] = self.bounds(log.series_of(cell), exercise_count)
+        state.focus_count[cell] = focus_count = state.focus_count[cell] + answer.focus
+        np.copyto(state.focus, answer.arm, where=answer.focus)
+        if self.patience and len(due := cell[answer.focus & (focus_count % self.patience == 0)]):
+            wanted = np.zeros(len(log.counts), np.bool_)
+            wanted[due] = True
+            _end_turns(state, wanted, self.patience)
+            state.focus[state.released_at[cell] == log.length] = -1
+        return state
+
+    def choose(
+        self,
+        state: Progress,
+        allowed: Bools,
+        rng: np.random.Generator,
+        beliefs: Beliefs | None = None,
+    ) -> Choice:
+        first_cell, counts = state.log.first_cell, state.log.counts
+        lower = state.lower if beliefs is None else beliefs.lower.ravel()
+        upper = state.upper if beliefs is None else beliefs.upper.ravel()
+        untried = allowed & (counts.reshape(allowed.shape) == 0)
+        first_untried = untried.argmax(axis=1)
+        looking = untried.take(first_cell + first_untried)
+        settled = looking | ((state.focus >= 0) & allowed.take(first_cell + state.focus))
+        arm = np.where(looking, first_untried, state.focus)
+        reason = np.where(looking, FIRST_LOOK, FOCUS)
+        if len(runs := (~settled).nonzero()[0]):
+            columns = (lower, upper, counts, state.released_at)
+            rows = (column.reshape(allowed.shape).take(runs, axis=0) for column in columns)
+            arm[runs], reason[runs] = self._seek_focus(allowed.take(runs, axis=0), *rows)
+        cell = first_cell + arm
+        numbers: dict[str, Floats | Ints] = {
+            "answer_count": counts[cell],
+            "lower_bound": lower[cell],
+            "threshold": state.arms.threshold[arm],
+        }
+        if beliefs is None:
+            numbers["upper_bound_at_start"] = upper[cell]
+        else:
+            numbers |= {"estimate": beliefs.estimate.take(cell), "upper_bound": upper[cell]}
+        return Choice(arm, reason, numbers, focus=reason >= FOCUS)
+
+    def validated(self, state: Progress, level: Ints, beliefs: Beliefs | None = None) -> Bools:
+        cell, threshold = state.log.first_cell + level, state.arms.threshold[level]
+        passed = state.lower[cell] > threshold
+        if beliefs is None:
+            return passed
+        series = state.log.series_of(cell)
+        passed |= (beliefs.lower.take(cell) > threshold) & borne_out(series, threshold)
+        return passed & (series.counts >= FEWEST_ANSWERS)
+
+    def _seek_focus(
+        self, allowed: Bools, lower: Floats, upper: Floats, counts: Ints, released_at: Ints
+    ) -> tuple[Ints, Ints]:
+        """The level and reason for runs with no focus, whose allowed levels have all been tried."""
+        # Levels never set aside go first, then the one that has waited longest.
+        queue = np.where(allowed, released_at, _NEVER)
+        front = queue.min(axis=1)
+        in_turn = queue == front[:, None]
+        lower = np.where(in_turn, lower, -math.inf)
+        best = lower.argmax(axis=1)
+        set_aside = np.add.reduce(allowed & (released_at > 0), axis=1)
+        reason = np.where(front, RETRY, np.where(set_aside, MOVED_ON, CLOSEST))
+        if self.gap is None and not set_aside.any():
+            return best, reason
+
+        gap = np.full(len(best), math.inf if self.gap is None else self.gap)
+        np.minimum(gap, self.narrowed_gap / np.maximum(set_aside, 1), out=gap, where=set_aside > 0)
+        best_lower = lower.max(axis=1)
+        upper = np.where(in_turn, upper, -math.inf)
+        contenders = upper >= best_lower[:, None]
+        played = np.where(contenders, counts, _NEVER)
+        # Answers out of focus never end a turn, so exploring needs a limit of its own.
+        exploring = (
+            (upper.max(axis=1) - best_lower > gap)
+            & (contenders.sum(axis=1) > 1)
+            & (played.min(axis=1) < (self.patience or _NEVER))
+        )
+        return np.where(exploring, played.argmin(axis=1), best), np.where(
+            exploring, EXPLORE, reason
+        )
+
+
+def _end_turns(state: Progress, wanted: Bools, patience: int) -> None:
+    """Bring `released_at` up to date for the `wanted` cells."""
+    if wanted.any():
+        cells, series, times = state.log.in_focus(wanted)
+        ended = last_turn_end(series, patience)
+        state.released_at[cells] = np.where(ended, times[series.starts + ended - 1], 0)

@@ -1,0 +1,103 @@
+"""When a level counts as mastered (Seznec 2020, equation 6.24 and section 6.6.2)."""
+
+import math
+from abc import abstractmethod
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from policies.base import Policy, State
+from policies.beliefs import Beliefs
+from policies.history import Arms, Bools, Floats, Ints
+from policies.series import Series, on_grid
+
+# Priors speak for students in general, so this student's own answers must bear them out.
+FEWEST_ANSWERS = 3
+RECENT_ANSWERS = 20
+
+
+class MasteryPolicy(Policy[State]):
+    """A policy with a validation rule of its own, by which the simulator judges it."""
+
+    modes = ("mastery",)
+
+    @abstractmethod
+    def validated(self, state: State, level: Ints, beliefs: Beliefs | None = None) -> Bools:
+        """Whether the `level` (B,) that each run has just answered now counts as mastered."""
+
+
+@dataclass(frozen=True)
+class ValidationRule:
+    """Bounds on a chance of success that only rises, and the validations that follow from them.
+
+    The band around a mean of h scores is multiplied by max(1 - h / N, 0). `band` says what N is:
+    "shrinking" takes `band_length`, plus `band_per_miss` for each point lost on the level;
+    "exercises" takes the level's number of exercises; "printed" never shrinks.
+    """
+
+    delta: float = 0.1
+    band: Literal["shrinking", "exercises", "printed"] = "shrinking"
+    band_length: float = 14.0
+    band_per_miss: float = 5.0
+
+    def __post_init__(self) -> None:
+        if not 0 < self.delta < 1:
+            raise ValueError("delta must be between 0 and 1")
+        if self.band not in ("shrinking", "exercises", "printed"):
+            raise ValueError("band must be shrinking, exercises or printed")
+        if not 1 <= self.band_length < math.inf:
+            raise ValueError("band_length must be a finite number, 1 or more")
+        if not 0 <= self.band_per_miss < math.inf:
+            raise ValueError("band_per_miss must be a finite number, 0 or more")
+
+    def validates(
+        self, scores: Floats, level: int, arms: Arms, beliefs: Beliefs | None = None
+    ) -> bool:
+        """Whether one student's fresh `scores` on a level, oldest first, validate it.
+
+        >>> [ValidationRule().validates(np.ones(n), 0, Arms.plain(1)) for n in (6, 7)]
+        [False, True]
+        """
+        count, threshold = len(scores), arms.threshold[level]
+        if count < (1 if beliefs is None else FEWEST_ANSWERS):
+            return False
+        believed = beliefs is not None and beliefs.lower[0, level] > threshold
+        scores = on_grid(scores)
+        length = self._length(count - np.add.reduce(scores), arms.exercise_count[level])
+        if not believed and 1 - self._width(count, length) <= threshold:
+            return False  # no window is long enough yet, even if all of it were right
+        series = Series(scores, np.array([count]))
+        if believed and borne_out(series, threshold)[0]:
+            return True
+        return bool(self.lower_bound(series, length)[0] > threshold)
+
+    def bounds(self, series: Series, exercise_count: Ints) -> tuple[Floats, Floats]:
+        """A lower bound on where each series is now, and an upper bound on where it started."""
+        length = self._length(series.counts - series.totals(), exercise_count)
+        length = length.repeat(series.counts)
+        size, total = series.first_windows()
+        upper = np.minimum.reduceat(total / size + self._width(size, length), series.starts)
+        return self.lower_bound(series, length), upper
+
+    def lower_bound(self, series: Series, length: Floats) -> Floats:
+        size, total = series.last_windows()
+        return np.maximum.reduceat(total / size - self._width(size, length), series.starts)
+
+    def _length(self, missed: Floats, exercise_count: Ints) -> Floats:
+        """N, the size of window at which the band has shrunk to nothing."""
+        if self.band == "shrinking":
+            return self.band_length + self.band_per_miss * missed
+        if self.band == "exercises":
+            return np.maximum(exercise_count, 1.0)
+        return np.full_like(missed, math.inf)
+
+    def _width(self, size: Ints | int, length: Floats) -> Floats:
+        # Scores lie in [0, 1], so sigma is 1/2.
+        width: Floats = np.sqrt(math.log(2 / self.delta) / 2 / size)
+        return width * np.maximum(1.0 - size / length, 0.0)
+
+
+def borne_out(series: Series, threshold: Floats) -> Bools:
+    """Whether each level's own scores back up priors that put it above its threshold."""
+    return series.mean_of_last(RECENT_ANSWERS) > threshold
