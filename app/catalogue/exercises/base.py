@@ -1,0 +1,149 @@
+"""What every type of exercise shares: its common fields, and the steps that it must provide."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from random import Random
+from typing import Annotated, Any, Generic, Literal, TypedDict, TypeVar
+
+from pydantic import AfterValidator, Field, StringConstraints
+
+from app.catalogue.richtext import Renderer, plain_text
+from app.catalogue.typed import Unreadable
+from app.core.fields import DEFAULT_DIFFICULTY, Difficulty, Id, Input
+from app.core.limits import MEGABYTE
+
+# Embedded images count here. The renderer has a lower limit for the words around them.
+SOURCE_LENGTH = 8 * MEGABYTE
+LIST_LENGTH = 100
+LABEL_LENGTH = 200
+
+Content = dict[str, Any]
+Shuffle = dict[str, Any] | None
+Order = dict[str, Any]  # for each served list, the stored position of what stands at each place
+
+
+def _storable(text: str) -> str:
+    if "\x00" in text:
+        raise ValueError("text cannot hold the NUL character")
+    return text
+
+
+def _not_blank(text: str) -> str:
+    if text.isspace():
+        raise ValueError("text cannot be only spaces")
+    return _storable(text)
+
+
+# A length constraint also makes pydantic refuse lone surrogates.
+OptionalText = Annotated[
+    str, StringConstraints(max_length=SOURCE_LENGTH), AfterValidator(_storable)
+]
+Text = Annotated[
+    str, StringConstraints(min_length=1, max_length=SOURCE_LENGTH), AfterValidator(_not_blank)
+]
+
+
+class AnyExercise(Input):
+    id: Id = Field(description="The site's own id, unique within the chapter.")
+    difficulty: Difficulty = Field(DEFAULT_DIFFICULTY, description="1 (easiest) to 3.")
+
+
+class GradedExercise(AnyExercise):
+    prompt: Text = Field(description="The question.")
+    explanation: OptionalText | None = Field(None, description="Shown after the answer.")
+    format: Literal["markdown", "html"] = Field(
+        "markdown", description="How all the exercise's texts are written. Both take LaTeX."
+    )
+
+
+class Item(TypedDict):
+    """Something that a student picks or places. Items with the same `html` are the same item."""
+
+    html: str
+    label: str
+
+
+def render_item(source: str, renderer: Renderer) -> Item:
+    html = renderer.inline(source)
+    label = plain_text(html, LABEL_LENGTH)
+    if not label:
+        raise ValueError(f"nothing is left to show of {source[:60]!r}")
+    return {"html": html, "label": label}
+
+
+Written = TypeVar("Written", bound=GradedExercise)
+Answer = TypeVar("Answer")
+
+
+class Rules(ABC, Generic[Written, Answer]):
+    """How one type is stored, served and graded.
+
+    A response speaks of positions as served. `read` turns it into an answer, which speaks of the
+    items themselves, so that it can be marked or described whatever the shuffle or version.
+    """
+
+    @abstractmethod
+    def prepare(self, exercise: Written, renderer: Renderer, language: str) -> Content:
+        """The stored fields of this type. Raises ValueError with the cause."""
+
+    @abstractmethod
+    def shuffle(self, content: Content, rng: Random) -> Order: ...
+
+    @abstractmethod
+    def serve(self, content: Content, order: Order) -> dict[str, Any]: ...
+
+    @abstractmethod
+    def read(self, content: Content, order: Order, response: object) -> Answer:
+        """Raises Unreadable."""
+
+    @abstractmethod
+    def mark(self, content: Content, answer: Answer) -> list[bool]:
+        """Whether each part is right."""
+
+    @abstractmethod
+    def solution(self, content: Content, order: Order) -> Any:
+        """A right response."""
+
+    @abstractmethod
+    def carries_over(self, old: Content, new: Content, answer: Answer) -> bool:
+        """Whether an answer given to `old` can fairly be marked by the key of `new`."""
+
+    @abstractmethod
+    def describe(self, content: Content, answer: Answer) -> str: ...
+
+    def feedback(self, content: Content, answer: Answer) -> list[str | None]:
+        """The author's comment on each part, for the types that have any."""
+        return []
+
+
+def permutation(size: int, rng: Random) -> list[int]:
+    """Uniform: avoiding any order, even the author's, would say something about the answer."""
+    order = list(range(size))
+    rng.shuffle(order)
+    return order
+
+
+def htmls(items: Sequence[Item]) -> list[str]:
+    return [item["html"] for item in items]
+
+
+def shown(items: Sequence[Item], order: Sequence[int]) -> list[str]:
+    return [items[stored]["html"] for stored in order]
+
+
+def is_position(value: object, size: int) -> bool:
+    return type(value) is int and 0 <= value < size
+
+
+def positions(response: object, size: int, count: int | None, meaning: str) -> list[int]:
+    """The response as `count` (or any number of) positions in a list of `size`."""
+    if (
+        isinstance(response, list)
+        and (len(response) <= size if count is None else len(response) == count)
+        and all(is_position(each, size) for each in response)
+    ):
+        return response
+    how_many = "" if count is None else f"{count} "
+    raise Unreadable(
+        "shape", f"Send a list of {how_many}positions from 0 to {size - 1}: {meaning}."
+    )

@@ -1,0 +1,131 @@
+"""An exercise's life, whatever its type: prepared once, then shuffled, served and graded."""
+
+from random import Random
+from typing import Annotated, Any, NamedTuple
+
+from pydantic import Field
+
+from app.catalogue.exercises.base import LABEL_LENGTH, Content, Rules, Shuffle
+from app.catalogue.exercises.box import BoxExercise, BoxRules
+from app.catalogue.exercises.external import External
+from app.catalogue.exercises.input import InputExercise, InputRules
+from app.catalogue.exercises.link import LinkExercise, LinkRules
+from app.catalogue.exercises.multiple_choice import MultipleChoice, MultipleChoiceRules
+from app.catalogue.exercises.single_choice import SingleChoice, SingleChoiceRules
+from app.catalogue.exercises.timeline import Timeline, TimelineRules
+from app.catalogue.richtext import Image, Renderer, plain_text, shortened
+from app.catalogue.typed import Unreadable
+from app.core.errors import Invalid
+
+Exercise = Annotated[
+    External
+    | SingleChoice
+    | MultipleChoice
+    | BoxExercise
+    | LinkExercise
+    | Timeline
+    | InputExercise,
+    Field(discriminator="type"),
+]
+
+RULES: dict[str, Rules[Any, Any]] = {
+    "single_choice": SingleChoiceRules(),
+    "multiple_choice": MultipleChoiceRules(),
+    "box": BoxRules(),
+    "link": LinkRules(),
+    "timeline": TimelineRules(),
+    "input": InputRules(),
+}
+
+
+class Prepared(NamedTuple):
+    content: Content  # plain JSON, stored as it is: later releases must keep reading it
+    images: dict[str, Image]  # by SHA-256, to be served at /images/{hash}
+    warnings: list[str]  # sentences for the author
+
+
+class Grade(NamedTuple):
+    score: float
+    parts: list[bool]  # one a served choice, item, left side, place or blank; single choice has one
+    solution: Any  # a right response
+    explanation: str | None  # HTML
+    feedback: list[str | None]  # HTML or None for each part; empty for box, link and timeline
+
+
+def prepare(exercise: Exercise, language: str) -> Prepared:
+    """Render and sanitise an exercise into all that is needed to serve and grade it."""
+    content: Content = {"type": exercise.type, "language": language}
+    if isinstance(exercise, External):
+        return Prepared(content | {"data": exercise.data}, {}, [])
+    renderer = Renderer(exercise.format)
+    try:
+        content |= RULES[exercise.type].prepare(exercise, renderer, language)
+        if "prompt" not in content:
+            content["prompt"] = renderer.block(exercise.prompt)
+        if not plain_prompt(content):
+            raise ValueError("nothing is left to show of the prompt")
+        content["explanation"] = renderer.block(exercise.explanation or "") or None
+    except ValueError as error:
+        raise Invalid("invalid_exercise", f"Exercise '{exercise.id}': {error}") from None
+    return Prepared(content, renderer.images, renderer.warnings)
+
+
+def draw_shuffle(content: Content, rng: Random) -> Shuffle:
+    """The order of each list, as plain JSON to keep with the attempt and never to serve."""
+    rules = RULES.get(content["type"])
+    return rules.shuffle(content, rng) if rules else None
+
+
+def serve(content: Content, shuffle: Shuffle) -> dict[str, Any]:
+    """What a student may see, apart from the exercise's id, place and type."""
+    if shuffle is None:
+        return {"data": content["data"]}
+    return {"prompt": content["prompt"], **RULES[content["type"]].serve(content, shuffle)}
+
+
+def grade(content: Content, shuffle: Shuffle, response: object) -> Grade:
+    """Score 1 if every part is right, else 0. Raises Unreadable, which must cost nothing."""
+    if shuffle is None:
+        raise Unreadable("shape", "The site grades an external exercise: send its `score`.")
+    rules = RULES[content["type"]]
+    answer = rules.read(content, shuffle, response)
+    parts = rules.mark(content, answer)
+    solution, feedback = rules.solution(content, shuffle), rules.feedback(content, answer)
+    return Grade(float(all(parts)), parts, solution, content["explanation"], feedback)
+
+
+def reveal(content: Content, shuffle: Shuffle) -> Grade:
+    """The grade of a skip: no parts, but the solution and explanation."""
+    if shuffle is None:
+        return Grade(0.0, [], None, None, [])
+    solution = RULES[content["type"]].solution(content, shuffle)
+    return Grade(0.0, [], solution, content["explanation"], [])
+
+
+def regrade(old: Content, new: Content, shuffle: Shuffle, response: object) -> float | None:
+    """The score that a response to `old` earns by the key of `new`, or None if none can say."""
+    if shuffle is None or old["type"] != new["type"]:
+        return None
+    rules = RULES[old["type"]]
+    try:
+        answer = rules.read(old, shuffle, response)
+    except Unreadable:
+        return None
+    return float(all(rules.mark(new, answer))) if rules.carries_over(old, new, answer) else None
+
+
+def describe(content: Content, shuffle: Shuffle, response: object) -> str:
+    """A response as short plain text, the same under any shuffle. Empty if there was none."""
+    if shuffle is None:
+        return ""
+    rules = RULES[content["type"]]
+    try:
+        answer = rules.read(content, shuffle, response)
+    except Unreadable:
+        return ""
+    return shortened(rules.describe(content, answer), 2 * LABEL_LENGTH)
+
+
+def plain_prompt(content: Content) -> str:
+    """The start of the prompt as plain text, for lists. Empty for an external exercise."""
+    return plain_text(content.get("prompt", ""), LABEL_LENGTH)
