@@ -1,0 +1,65 @@
+"""The filter run on many students at once, for fitting, scoring and simulation."""
+
+from itertools import pairwise
+
+import numpy as np
+
+from policies.history import Floats, Ints
+from policies.priors.ease import DIFFICULTIES
+from policies.priors.filter import Forecast, Level, Student, Topic, observe, unseen
+from policies.priors.log import Log, ranks
+from policies.priors.population import Number, Population
+
+
+class Cohort:
+    """Belief trees side by side. Each table has a row a field and a column a node."""
+
+    def __init__(self, population: Population, students: int, topics: int) -> None:
+        """`topics` counts the pairs of a student and a topic; pair i has levels 3i to 3i + 2."""
+        self.population = population
+        sizes = (students, topics, topics * DIFFICULTIES)
+        self.student, self.topic, self.level = (
+            np.repeat(np.array(node)[:, None], size, axis=1)
+            for node, size in zip(unseen(population), sizes, strict=True)
+        )
+
+    def observe(
+        self, student: Ints | slice, level: Ints, ease: Number, ease_variance: Number, score: Floats
+    ) -> Forecast:
+        """Take one answer from each of these students."""
+        topic = level // DIFFICULTIES
+        path = (
+            Student(*self.student[:, student]),
+            Topic(*self.topic.take(topic, axis=1)),
+            Level(*self.level.take(level, axis=1)),
+        )
+        path, forecast = observe(self.population, path, ease, ease_variance, score)
+        self.student[:, student], self.topic[:, topic], self.level[:, level] = path
+        return forecast
+
+
+class Schedule:
+    """A log laid out in rounds: every student's first answer, then every second, and so on."""
+
+    def __init__(self, log: Log) -> None:
+        starts = log.student_starts()
+        student, rank = starts.cumsum() - 1, ranks(starts)
+        topics, topic = np.unique(log.topic, return_inverse=True)
+        pairs, pair = np.unique(student * len(topics) + topic, return_inverse=True)
+        self.students, self.pairs = int(starts.sum()), len(pairs)
+        self.order = np.argsort(rank, kind="stable")
+        self.rounds = [slice(*ends) for ends in pairwise([0, *np.bincount(rank).cumsum()])]
+        self.student = student[self.order]
+        self.level = (pair * DIFFICULTIES + log.difficulty - 1)[self.order]
+        self.score = log.score[self.order].astype(np.float64)
+
+    def forecast(self, population: Population, ease: Floats, ease_variance: Floats) -> Forecast:
+        """What the filter expects of each answer from the earlier ones, in the log's order."""
+        cohort = Cohort(population, self.students, self.pairs)
+        ease, ease_variance = ease[self.order], ease_variance[self.order]
+        forecasts = np.empty((len(Forecast._fields), len(self.order)))
+        for at in self.rounds:
+            forecasts[:, self.order[at]] = cohort.observe(
+                self.student[at], self.level[at], ease[at], ease_variance[at], self.score[at]
+            )
+        return Forecast(*forecasts)

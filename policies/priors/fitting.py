@@ -1,0 +1,111 @@
+"""Learn priors from a log, by making the filter's own forecasts as good as they can be.
+
+Rounds of Fisher scoring alternate between the few global numbers, on a sample of students, and
+the many effects of topics, levels and exercises, on everyone.
+"""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+import numpy as np
+
+from policies.history import Bools, Floats
+from policies.priors.cohort import Schedule
+from policies.priors.ease import DIFFICULTIES
+from policies.priors.effects import Effects
+from policies.priors.log import Log, ranks
+from policies.priors.model import Priors
+from policies.priors.population import Population, logistic
+from policies.priors.scoring import log_losses
+
+ROUNDS = 7
+EFFECT_STEPS = 3
+SAMPLE_ANSWERS = 120_000
+# The filter takes a student's answers one by one, so a longer history is cut into several.
+LONGEST_HISTORY = 500
+
+# Each global number lies between 0 and its ceiling, and is fitted as the log-odds of its share.
+CEILINGS = {
+    "guess": 0.5,
+    "slip": 0.25,
+    "ability_variance": 6.0,
+    "topic_variance": 6.0,
+    "level_variance": 6.0,
+    "rate": 1.0,
+    "rate_variance": 0.25,
+    "plateau": 1000.0,
+    "transfer": 1.0,
+    "level_drift": 0.5,
+    "ability_drift": 0.05,
+}
+EXPECTED_EASE = (1.0, 0.3, -0.4)  # by difficulty
+_SHARES = np.array([getattr(Population(), name) / top for name, top in CEILINGS.items()])
+# Where the fit starts, and what a unit Gaussian pulls it back to when the log says little.
+EXPECTED = np.concatenate((np.log(_SHARES / (1 - _SHARES)), EXPECTED_EASE))
+NUDGE = 1e-4  # for derivatives
+LONGEST_STEP = 1.5
+
+
+def fit(log: Log, progress: Callable[[float], None] | None = None) -> Priors:
+    """Priors for this log. `progress` is told the fraction done. Same log, same fit."""
+    log = _in_pieces(log[log.fresh])
+    if not len(log):
+        raise ValueError("There are no answers to learn from")
+    schedule, effects, sample = Schedule(log), Effects(log), _Sample(log)
+    point = EXPECTED
+    for done in range(1, ROUNDS + 1):
+        point = sample.improve(point, effects)
+        for _ in range(EFFECT_STEPS):
+            ease = effects.unseen_ease + point[-DIFFICULTIES:][log.difficulty - 1]
+            effects.improve(schedule.forecast(_population(point), ease, effects.unseen_variance))
+        if progress:
+            progress(done / ROUNDS)
+    population = _population(point)._replace(exercise_variance=float(effects.variances[-1]))
+    return Priors(population, effects.ease(point[-DIFFICULTIES:]))
+
+
+def _in_pieces(log: Log) -> Log:
+    starts = ranks(log.student_starts()) % LONGEST_HISTORY == 0
+    return replace(log, student=starts.cumsum() - 1)
+
+
+def _population(point: Floats) -> Population:
+    shares = logistic(point[: len(CEILINGS)]).tolist()
+    named = zip(CEILINGS.items(), shares, strict=True)
+    return Population(**{name: top * share for (name, top), share in named})
+
+
+class _Sample:
+    """Enough students to learn the global numbers from."""
+
+    def __init__(self, log: Log) -> None:
+        draws = np.random.default_rng(0).random(log.student[-1] + 1)
+        self.rows: Bools = (draws - draws.min())[log.student] < SAMPLE_ANSWERS / len(log)
+        self.log = log[self.rows]
+        self.schedule = Schedule(self.log)
+
+    def improve(self, point: Floats, effects: Effects) -> Floats:
+        """One Fisher scoring step, shortened until it helps."""
+        own_ease, variance = effects.unseen_ease[self.rows], effects.unseen_variance[self.rows]
+
+        def chances(at: Floats) -> Floats:
+            ease = own_ease + at[-DIFFICULTIES:][self.log.difficulty - 1]
+            return np.asarray(self.schedule.forecast(_population(at), ease, variance).chance)
+
+        def loss(at: Floats, chance: Floats) -> float:
+            return float(
+                log_losses(chance, self.log.score).sum() + ((at - EXPECTED) ** 2).sum() / 2
+            )
+
+        chance, axes = chances(point), np.eye(len(point))
+        slopes = np.array([(chances(point + NUDGE * axis) - chance) / NUDGE for axis in axes])
+        weighted = slopes / (chance * (1 - chance))
+        gradient = weighted @ (self.log.score - chance) - (point - EXPECTED)
+        information = weighted @ slopes.T + axes
+        for damping in (0, 1, 10, 100, 1000, 10_000):
+            step: Floats = np.linalg.solve(information + damping * axes, gradient)
+            if np.abs(step).max() > LONGEST_STEP:
+                continue
+            if loss(point + step, chances(point + step)) < loss(point, chance):
+                return point + step
+        return point
