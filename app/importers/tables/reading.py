@@ -8,7 +8,7 @@ from app.core.errors import Invalid
 from app.importers.tables.headers import Layout
 from app.importers.tables.sheets import Line, Sheet, read_sheets
 
-HEADER_SEARCH_LINES = 50
+HEADER_SEARCH_LINES = 100
 
 
 def place(sheet: str | None, line: int) -> str:
@@ -53,7 +53,10 @@ def read_tables(data: bytes, layout: Layout) -> list[Table]:
     """A table for each sheet that has the layout's header; at least one."""
     headers = [header for sheet in read_sheets(data) if (header := _find_header(sheet, layout))]
     if not headers:
-        raise Invalid("empty_file", "The file is empty.")
+        raise Invalid(
+            "empty_file",
+            f"No header is in the first {HEADER_SEARCH_LINES} lines: is the file empty?",
+        )
     tables = [_table(header) for header in headers if not layout.missing(header.positions)]
     if not tables:
         nearest = max(headers, key=lambda header: len(header.positions))
@@ -81,17 +84,12 @@ def read_table(data: bytes, layout: Layout, sheet: str | None = None) -> Table:
 
 def _find_header(sheet: Sheet, layout: Layout) -> _Header | None:
     """The first of the lines with the most known names. This settles the separator too."""
-    candidates = []
-    failures = []
-    for reading in sheet.readings:
-        try:
-            filled = ((number, cells) for number, cells in reading() if any(cells))
-            for number, cells in islice(filled, HEADER_SEARCH_LINES):
-                candidates.append(_Header(sheet.name, reading, number, cells, layout.locate(cells)))
-        except Invalid as failure:  # quotes make no sense under the wrong separator
-            failures.append(failure)
-    if failures and not candidates:
-        raise failures[0]
+    candidates = (
+        _Header(sheet.name, reading, number, cells, layout.locate(cells))
+        for reading in sheet.readings
+        for number, cells in islice(reading(), HEADER_SEARCH_LINES)
+        if cells and any(cells)
+    )
     return max(
         candidates,
         key=lambda header: (len(header.positions), len(header.cells) * bool(header.positions)),
@@ -114,8 +112,16 @@ def _table(header: _Header) -> Table:
 def _rows(header: _Header, columns: dict[str, int]) -> Iterator[Row]:
     width = len(header.cells)
     for number, cells in header.reading():
+        if number <= header.line:
+            continue
+        if cells is None:
+            raise Invalid(
+                "unreadable_file",
+                f"Line {number}: a cell that opens with a quote does not end with one. "
+                'Close it, and write any quote inside it twice ("").',
+            )
         # Exports that were joined end to end repeat their header.
-        if number <= header.line or not any(cells) or cells == header.cells:
+        if not any(cells) or cells == header.cells:
             continue
         if len(cells) < width:
             cells += [""] * (width - len(cells))

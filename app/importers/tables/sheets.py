@@ -31,8 +31,8 @@ SEPARATORS = "\t;,|"
 SEPARATOR_LINE = re.compile(r'"?sep=(.)"?[\t;,|]*(?=[\r\n])', re.IGNORECASE)
 GZIP, ZIP, OLD_EXCEL = b"\x1f\x8b", b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 
-# A line's number, from 1, and its cells without the space around them.
-Line = tuple[int, list[str]]
+# A line's number, from 1, and its trimmed cells, or None if its quotes make no sense.
+Line = tuple[int, list[str] | None]
 
 csv.field_size_limit(UNPACKED_BYTES)  # a question's cell can hold an image
 
@@ -76,17 +76,14 @@ def _text_lines(content: bytes, separator: str) -> Iterator[Line]:
     text = io.TextIOWrapper(io.BytesIO(content), encoding="utf-8", newline="")
     # Unless strict, a quote left open would swallow the rest of the file without a word.
     reader = csv.reader(text, delimiter=separator, skipinitialspace=separator != " ", strict=True)
-    number = 1
-    try:
-        for cells in reader:
-            yield number, [cell.strip() for cell in cells]
-            number = reader.line_num + 1
-    except csv.Error:
-        raise Invalid(
-            "unreadable_file",
-            f"Line {number}: a cell that opens with a quote does not end with one. "
-            'Close it, and write any quote inside it twice ("").',
-        ) from None
+    while True:
+        number = reader.line_num + 1
+        try:
+            yield number, [cell.strip() for cell in next(reader)]
+        except csv.Error:
+            yield number, None
+        except StopIteration:
+            return
 
 
 def _workbook_sheets(data: bytes) -> list[Sheet]:

@@ -1,0 +1,1 @@
+"""Answer logs: a table with one answer a row."""

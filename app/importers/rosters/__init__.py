@@ -1,0 +1,1 @@
+"""Class lists, as Moodle, Pronote and spreadsheets export them."""

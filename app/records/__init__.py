@@ -1,0 +1,1 @@
+"""Changes to students' records made outside practice, such as loading answers in bulk."""
