@@ -15,6 +15,7 @@ from policies.base import Choice
 from policies.beliefs import Beliefs
 from policies.history import Answer, Arms, Bools, Floats, History, Ints
 from policies.level_log import LevelLog
+from policies.rules import require_between
 from policies.validation import FEWEST_ANSWERS, MasteryPolicy, ValidationRule, borne_out
 from policies.wheel_spinning import PATIENCE, last_turn_end
 
@@ -68,10 +69,9 @@ class FlutE(ValidationRule, MasteryPolicy[Progress]):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        if not (self.narrowed_gap >= 0 and (self.gap is None or self.gap >= 0)):
-            raise ValueError("gap and narrowed_gap must be 0 or more")
-        if self.patience is not None and not 1 <= self.patience <= 10_000:
-            raise ValueError("patience must be from 1 to 10,000")
+        require_between(0, gap=self.gap or 0, narrowed_gap=self.narrowed_gap)
+        if self.patience is not None:
+            require_between(1, 10_000, patience=self.patience)
 
     def start(self, history: History) -> Progress:
         arms, log = history.arms, LevelLog(history)
@@ -148,12 +148,13 @@ class FlutE(ValidationRule, MasteryPolicy[Progress]):
 
     def validated(self, state: Progress, level: Ints, beliefs: Beliefs | None = None) -> Bools:
         cell, threshold = state.log.first_cell + level, state.arms.threshold[level]
-        passed = state.lower[cell] > threshold
+        passed: Bools = state.lower[cell] > threshold
         if beliefs is None:
             return passed
         series = state.log.series_of(cell)
         passed |= (beliefs.lower.take(cell) > threshold) & borne_out(series, threshold)
-        return passed & (series.counts >= FEWEST_ANSWERS)
+        passed &= series.counts >= FEWEST_ANSWERS
+        return passed
 
     def _seek_focus(
         self, allowed: Bools, lower: Floats, upper: Floats, counts: Ints, released_at: Ints

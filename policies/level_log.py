@@ -9,22 +9,23 @@ import numpy as np
 from numpy.typing import NDArray
 
 from policies.history import Answer, Bools, History, Ints
-from policies.series import Series, on_grid
+from policies.series import Series
+from policies.sums import first_cells, summable
 
 
 class LevelLog:
-    """A history in about 6 bytes an answer, with room to add to it."""
+    """A history in 6 or 7 bytes an answer, with room to add to it."""
 
     __slots__ = ("_cell", "_focus", "_score", "counts", "first_cell", "length")
 
     def __init__(self, history: History) -> None:
         runs, self.length = history.arm.shape
         levels = len(history.arms)
-        self.first_cell: Ints = np.arange(runs) * levels  # (B,)
+        self.first_cell: Ints = first_cells(history)  # (B,)
         cell = history.arm + self.first_cell[:, None]
         self.counts: Ints = np.bincount(cell.ravel(), minlength=runs * levels)  # by cell
         self._cell = cell.astype(np.min_scalar_type(runs * levels))
-        self._score = on_grid(history.reward).astype(np.float32)
+        self._score = summable(history.reward).astype(np.float32)
         self._focus = history.focus.copy()
 
     def append(self, answer: Answer) -> Ints:
@@ -33,7 +34,7 @@ class LevelLog:
             self._cell, self._score, self._focus = map(_grown, self._columns(None))
         cell = self.first_cell + answer.arm
         self._cell[:, self.length] = cell
-        self._score[:, self.length] = on_grid(answer.reward)
+        self._score[:, self.length] = summable(answer.reward)
         self._focus[:, self.length] = answer.focus
         self.counts[cell] += 1
         self.length += 1

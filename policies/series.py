@@ -7,19 +7,11 @@ from numpy.typing import NDArray
 
 from policies.history import Floats, Ints
 
-_GRID = 2.0**24
-
-
-def on_grid(scores: Floats) -> Floats:
-    """Scores rounded to 24 bits, which float32 holds and float64 adds without error.
-
-    Sums are then the same whatever they are laid beside, so ties break alike alone and in a batch.
-    """
-    return np.rint(scores * _GRID) / _GRID
-
 
 class Series:
     """One series of scores for each of `counts`, oldest first. None is empty.
+
+    With `summable` scores, a series' sums are exactly the same whatever it is laid beside.
 
     >>> Series(np.array([0.0, 1, 1, 1, 0]), np.array([3, 2])).mean_of_last(2)
     array([1. , 0.5])

@@ -10,7 +10,9 @@ import numpy as np
 from policies.base import Policy, State
 from policies.beliefs import Beliefs
 from policies.history import Arms, Bools, Floats, Ints
-from policies.series import Series, on_grid
+from policies.rules import require_between
+from policies.series import Series
+from policies.sums import summable
 
 # Priors speak for students in general, so this student's own answers must bear them out.
 FEWEST_ANSWERS = 3
@@ -46,10 +48,8 @@ class ValidationRule:
             raise ValueError("delta must be between 0 and 1")
         if self.band not in ("shrinking", "exercises", "printed"):
             raise ValueError("band must be shrinking, exercises or printed")
-        if not 1 <= self.band_length < math.inf:
-            raise ValueError("band_length must be a finite number, 1 or more")
-        if not 0 <= self.band_per_miss < math.inf:
-            raise ValueError("band_per_miss must be a finite number, 0 or more")
+        require_between(1, band_length=self.band_length)
+        require_between(0, band_per_miss=self.band_per_miss)
 
     def validates(
         self, scores: Floats, level: int, arms: Arms, beliefs: Beliefs | None = None
@@ -63,7 +63,7 @@ class ValidationRule:
         if count < (1 if beliefs is None else FEWEST_ANSWERS):
             return False
         believed = beliefs is not None and beliefs.lower[0, level] > threshold
-        scores = on_grid(scores)
+        scores = summable(scores)
         length = self._length(count - np.add.reduce(scores), arms.exercise_count[level])
         if not believed and 1 - self._width(count, length) <= threshold:
             return False  # no window is long enough yet, even if all of it were right

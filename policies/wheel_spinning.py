@@ -7,7 +7,8 @@ under half right, or after two rounds. If it is still not validated then, the st
 import numpy as np
 
 from policies.history import Floats, Ints
-from policies.series import Series, on_grid
+from policies.series import Series
+from policies.sums import summable
 
 PATIENCE = 10
 POOR_ROUND = 0.5
@@ -36,5 +37,5 @@ def is_spinning(scores_in_focus: Floats, patience: int = PATIENCE) -> bool:
     """
     if len(scores_in_focus) < patience:
         return False
-    series = Series(on_grid(scores_in_focus), np.array([len(scores_in_focus)]))
+    series = Series(summable(scores_in_focus), np.array([len(scores_in_focus)]))
     return bool(last_turn_end(series, patience)[0])

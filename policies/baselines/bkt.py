@@ -1,0 +1,121 @@
+"""Bayesian knowledge tracing: a level is known or not, and each answer may teach it for good.
+
+Corbett and Anderson, "Knowledge tracing: modeling the acquisition of procedural knowledge", User
+Modeling and User-Adapted Interaction 4, 1995.
+"""
+
+import math
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from policies.base import Choice
+from policies.baselines.syllabus import SYLLABUS_REASONS, first_not_done
+from policies.beliefs import Beliefs
+from policies.history import Answer, Bools, Floats, History, Ints
+from policies.level_log import LevelLog
+from policies.rules import require_between
+from policies.series import Series
+from policies.validation import MasteryPolicy
+
+_MARGIN = 1e-6  # keeps chances off 0 and 1, where the log-odds are infinite
+
+
+@dataclass(frozen=True)
+class Bkt(MasteryPolicy[Floats]):
+    """Stay on a level until the chance that it is known reaches `sure`.
+
+    The state is the log-odds of that chance. A partial score is that share of a right answer.
+
+    >>> from policies.history import Arms
+    >>> policy = Bkt()
+    >>> state = policy.start(History.of(Arms.plain(2), [0, 0, 0, 0, 1], [1, 1, 1, 1, 0]))
+    >>> choice = policy.choose(state, np.ones((1, 2), bool), np.random.default_rng(0))
+    >>> choice.arm, choice.numbers["chance_known"].round(2)
+    (array([1]), array([0.19]))
+    """
+
+    name = "bkt"
+    reasons = SYLLABUS_REASONS
+
+    sure: float = 0.95
+    prior: float = 0.4
+    learn: float = 0.08
+    guess: float = 0.42
+    slip: float = 0.12
+
+    def __post_init__(self) -> None:
+        require_between(_MARGIN, 1 - _MARGIN, **vars(self))
+        if self.guess + self.slip > 1:
+            raise ValueError("guess + slip must be 1 at most, or right answers would count against")
+
+    def start(self, history: History) -> Floats:
+        state = np.full((len(history.arm), len(history.arms)), _logit(self.prior))
+        if history.arm.size:
+            cells, series = LevelLog(history).all_series()
+            state.put(cells, self._log_odds(series))
+        return state
+
+    def observe(self, state: Floats, answer: Answer) -> Floats:
+        answered = np.arange(len(state)), answer.arm
+        known_before = state[answered] + self._gain(1, answer.reward)
+        state[answered] = np.logaddexp(known_before, _logit(self.learn))
+        return state
+
+    def choose(
+        self,
+        state: Floats,
+        allowed: Bools,
+        rng: np.random.Generator,
+        beliefs: Beliefs | None = None,
+    ) -> Choice:
+        known = 1 / (1 + np.exp(-state))
+        return first_not_done(allowed, state >= _logit(self.sure), "chance_known", known)
+
+    def validated(self, state: Floats, level: Ints, beliefs: Beliefs | None = None) -> Bools:
+        return state[np.arange(len(state)), level] >= _logit(self.sure)
+
+    def fitted(self, log: History) -> "Bkt":
+        """This rule with the prior, learn, guess and slip that make `log` likeliest."""
+        from scipy.optimize import minimize  # slow to import, and not needed to serve
+
+        _, series = LevelLog(log).all_series()
+
+        def with_values(values: Floats) -> Bkt:
+            prior, learn, guess, slip = map(float, values)
+            return replace(self, prior=prior, learn=learn, guess=guess, slip=slip)
+
+        def loss(values: Floats) -> float:
+            return -with_values(values)._log_likelihood(series) / log.arm.size
+
+        # Wider limits would let "known" and "not known" swap meanings.
+        limits = [(0.001, 0.999), (0.001, 0.999), (0.001, 0.65), (0.001, 0.34)]
+        first = np.array([self.prior, self.learn, self.guess, self.slip])
+        return with_values(minimize(loss, first, method="L-BFGS-B", bounds=limits).x)
+
+    def _gain(self, answers: Ints | int, right: Floats) -> Floats:
+        """What these answers add to the log-odds of a level known before them."""
+        per_right = math.log((1 - self.slip) / self.guess)
+        per_wrong = math.log(self.slip / (1 - self.guess))
+        return right * per_right + (answers - right) * per_wrong - answers * math.log1p(-self.learn)
+
+    def _log_odds(self, series: Series) -> Floats:
+        """`observe` unrolled: sum the odds over each moment at which the level may be learnt."""
+        size, total = series.last_windows()
+        ways = self._gain(size, total) + _logit(self.learn)
+        ways[series.starts] += _logit(self.prior) - _logit(self.learn)
+        return np.logaddexp(np.logaddexp.reduceat(ways, series.starts), _logit(self.learn))
+
+    def _log_likelihood(self, series: Series) -> float:
+        right = series.totals()
+        never_learnt = (
+            math.log1p(-self.prior)
+            + series.counts * math.log1p(-self.learn)
+            + right * math.log(self.guess)
+            + (series.counts - right) * math.log1p(-self.guess)
+        )
+        return float((never_learnt + np.logaddexp(0, self._log_odds(series))).sum())
+
+
+def _logit(chance: float) -> float:
+    return math.log(chance / (1 - chance))

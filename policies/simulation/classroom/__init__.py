@@ -1,0 +1,6 @@
+"""Benchmarks at classroom scale, where a student gives tens of answers rather than thousands."""
+
+from policies.simulation.classroom.mastery import Mastery
+from policies.simulation.classroom.revision import Revision
+
+__all__ = ["Mastery", "Revision"]

@@ -1,0 +1,51 @@
+"""The `revision` benchmark: find what each student gets wrong, in tens of answers."""
+
+import math
+from dataclasses import dataclass
+from typing import Any
+
+from policies.base import Policy
+from policies.baselines.round_robin import RoundRobin
+from policies.history import Floats
+from policies.simulation.benchmark import Result, Trial
+from policies.simulation.classroom.classroom import LESSON, Classroom, play, stream
+from policies.simulation.classroom.lesson import Lesson
+from policies.simulation.classroom.oracles import WeakestTopic
+
+
+@dataclass(frozen=True)
+class Revision(Classroom):
+    """Classroom revision: the share of the gap from round robin to the oracle that is closed."""
+
+    name = "revision"
+    mode = "revision"
+    default_policies = ("raw-ucb", "raw-ucb-pp", "fewa", "random", "round-robin", "oracle")
+    own_policies = (WeakestTopic,)
+
+    topics: int = 12
+
+    @property
+    def axes(self) -> tuple[str, str]:
+        return "Answers", "Expected wrong answers found"
+
+    def run(self, policy: Policy[Any], trial: Trial) -> Result:
+        students = self.draw(trial)
+        lesson = Lesson(policy, students, stream(trial, LESSON))
+        curve, _ = play(lesson, trial, lambda: lesson.expected_misses.copy())
+
+        def found_by(yardstick: Policy[Any]) -> Floats:
+            other = Lesson(yardstick, students, stream(trial, LESSON))
+            for _ in range(trial.horizon):
+                other.step()
+            return other.expected_misses
+
+        floor = found_by(RoundRobin())
+        gap = (found_by(WeakestTopic()) - floor).mean()
+        # Where every topic is alike, there is no gap to close.
+        closed = (lesson.expected_misses - floor) / (gap if gap > 1e-9 else math.nan)
+        metrics = self.mean_and_error("gap_closed", closed, students) | {
+            "wrong_answers_found": float(lesson.expected_misses.mean()),
+            "weakest_topic": float(lesson.chance.min(axis=1).mean()),
+            "mean_level": float(lesson.chance.mean()),
+        }
+        return Result(metrics, curve)
