@@ -59,6 +59,11 @@ class Hull:
         self.count[cell] += 1
         self.time += 1
 
+    def forget(self, cells: Ints) -> None:
+        """Drop these cells' rewards."""
+        self.total[cells] = np.inf
+        self.count[cells] = 0
+
     def _widen(self) -> None:
         spare = np.ones((len(self.count), 1 + self.length.shape[1] // 16))
         self.length = np.hstack((self.length, spare))

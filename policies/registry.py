@@ -8,9 +8,23 @@ from types import MappingProxyType
 from typing import Any
 
 from policies.base import Policy
+from policies.baselines.bkt import Bkt
+from policies.baselines.exp3s import Exp3S
+from policies.baselines.glr_ucb import GlrUcb
+from policies.baselines.n_in_a_row import NInARow
 from policies.baselines.round_robin import RoundRobin
+from policies.baselines.ucb import Ucb
+from policies.baselines.uniform import Random
+from policies.baselines.zpdes import Zpdes
+from policies.efficient import EffFewa, EffRawUcb, EffRawUcbPlusPlus
+from policies.fewa import Fewa
+from policies.flut_e import FlutE
+from policies.greedy import Greedy
 from policies.parameters import configure, parameters
 from policies.raw_ucb import RawUcb
+from policies.raw_ucb_pp import RawUcbPlusPlus
+from policies.swa import Swa
+from policies.wswa import WrappedSwa
 
 __all__ = ["BUILT_IN", "PluginError", "available", "create", "parameters"]
 
@@ -18,7 +32,23 @@ ENTRY_POINT_GROUP = "bachot.policies"
 
 BUILT_IN: tuple[type[Policy[Any]], ...] = (
     RawUcb,
+    RawUcbPlusPlus,
+    Fewa,
+    EffRawUcb,
+    EffRawUcbPlusPlus,
+    EffFewa,
+    Greedy,
+    Swa,
+    WrappedSwa,
+    Ucb,
+    Exp3S,
+    GlrUcb,
+    FlutE,
+    NInARow,
+    Bkt,
+    Zpdes,
     RoundRobin,
+    Random,
 )
 
 

@@ -1,6 +1,7 @@
 """Round robin: every arm in turn. The baseline of Seznec (2020), chapters 4 and 6."""
 
 from dataclasses import dataclass
+from typing import ClassVar
 
 import numpy as np
 
@@ -16,16 +17,14 @@ class RoundRobin(Policy[Ints]):
 
     The state is the step, from 1, at which each arm was last played.
 
-    >>> from policies.history import Arms
-    >>> history = History.of(Arms.plain(3), arm=[0, 1, 2, 0], reward=[1, 0, 1, 1])
-    >>> policy = RoundRobin()
-    >>> policy.choose(policy.start(history), np.ones((1, 3), bool), np.random.default_rng(0)).arm
-    array([1])
+    >>> from policies import next_arm
+    >>> next_arm(RoundRobin(), 3, arm=[0, 1, 2, 0], reward=[1, 0, 1, 1])
+    1
     """
 
     name = "round-robin"
     modes = ("revision", "mastery")
-    reasons = {"in_turn": "It is the turn of {topic}."}  # noqa: RUF012
+    reasons: ClassVar = {"in_turn": "It is the turn of {topic}."}
 
     def start(self, history: History) -> Ints:
         runs, steps = history.arm.shape

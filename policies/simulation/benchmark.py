@@ -57,11 +57,16 @@ class Benchmark(ABC):
     default_horizon: ClassVar[int]
     # Policies that exist only here, such as oracles, which `run` must show the truth.
     own_policies: ClassVar[tuple[type[Policy[Any]], ...]] = ()
+    logarithmic: ClassVar[bool] = False  # whether a plot needs logarithmic axes
 
     @property
     @abstractmethod
     def axes(self) -> tuple[str, str]:
         """What the curve's x and y are, as labels for a plot."""
+
+    def policy_defaults(self, trial: Trial) -> Mapping[str, object]:
+        """What policies are told of the problem: values for any parameter with such a name."""
+        return {}
 
     @abstractmethod
     def run(self, policy: Policy[Any], trial: Trial) -> Result:

@@ -1,0 +1,95 @@
+"""Show a simulation's results as a table, a JSON document or a plot."""
+
+import dataclasses
+import importlib.util
+import math
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from rich.table import Table
+from rich.text import Text
+
+from app.core.errors import Invalid
+from policies.parameters import parameters
+from policies.simulation.benchmark import Result
+from policies.simulation.study import Study
+
+PLOT_FORMATS = (".png", ".svg", ".pdf")
+Results = Mapping[str, Result]
+
+
+def as_table(study: Study, results: Results) -> Table:
+    table = Table(title=Text(_title(study)), title_justify="left", box=None, pad_edge=False)
+    metrics = list(next(iter(results.values())).metrics)
+    table.add_column("policy", overflow="fold")
+    for metric in metrics:
+        table.add_column(metric.replace("_", " "), justify="right")
+    for label, result in results.items():
+        table.add_row(Text(label), *(_figure(result.metrics[metric]) for metric in metrics))
+    return table
+
+
+def as_document(study: Study, results: Results) -> dict[str, Any]:
+    return {
+        "benchmark": study.benchmark.name,
+        "settings": _values(study.benchmark),
+        "runs": study.trial.runs,
+        "horizon": study.trial.horizon,
+        "seed": study.trial.seed,
+        "results": [
+            {
+                "policy": label,
+                "parameters": _values(study.policies[label]),
+                **{name: float(value) for name, value in result.metrics.items()},
+                "curve": {k: v.tolist() for k, v in dataclasses.asdict(result.curve).items()},
+            }
+            for label, result in results.items()
+        ],
+    }
+
+
+def check_plot(file: Path) -> None:
+    """Refuse before the simulation, not after it, a plot that cannot be made."""
+    if file.suffix.lower() not in PLOT_FORMATS:
+        raise Invalid("bad_plot", f"The plot's name must end in {', '.join(PLOT_FORMATS)}: {file}")
+    if not file.parent.is_dir():
+        raise Invalid("bad_plot", f"There is no folder {file.parent} to put the plot in")
+    if importlib.util.find_spec("matplotlib") is None:
+        raise Invalid("bad_plot", "--plot needs matplotlib: install Bachot with its `plot` extra")
+
+
+def save_plot(study: Study, results: Results, file: Path) -> None:
+    from matplotlib.figure import Figure
+
+    figure = Figure(figsize=(7, 4), layout="constrained")
+    axes = figure.subplots()
+    for label, result in results.items():
+        curve = result.curve
+        (line,) = axes.plot(curve.x, curve.mean, label=label)
+        axes.fill_between(curve.x, curve.low, curve.high, color=line.get_color(), alpha=0.15, lw=0)
+    if study.benchmark.logarithmic:
+        axes.set(xscale="log", yscale="log")
+    axes.set(xlabel=study.benchmark.axes[0], ylabel=study.benchmark.axes[1])
+    axes.set_title(_title(study), fontsize="medium", wrap=True)
+    axes.legend(title="Mean and 10–90% band", fontsize="small", title_fontsize="small")
+    try:
+        figure.savefig(file)
+    except OSError as error:
+        raise Invalid("bad_plot", f"Cannot write {file}: {error.strerror}") from error
+
+
+def _values(configured: object) -> dict[str, object]:
+    return {name: getattr(configured, name) for name in parameters(type(configured))}
+
+
+def _title(study: Study) -> str:
+    settings = "".join(f", {name}={value}" for name, value in _values(study.benchmark).items())
+    trial = study.trial
+    return f"{study.benchmark.name}{settings}: {trial.runs:,} runs of {trial.horizon:,} steps"
+
+
+def _figure(value: float) -> str:
+    if math.isnan(value):
+        return "-"
+    return f"{value:z,.{1 if abs(value) >= 10 else 3}f}"
