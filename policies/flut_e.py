@@ -171,7 +171,7 @@ class FlutE(ValidationRule, MasteryPolicy[Progress]):
         if self.gap is None and not set_aside.any():
             return best, reason
 
-        gap = np.full(len(best), math.inf if self.gap is None else self.gap)
+        gap = np.full(len(best), math.inf if self.gap is None else self.gap, np.float64)
         np.minimum(gap, self.narrowed_gap / np.maximum(set_aside, 1), out=gap, where=set_aside > 0)
         best_lower = lower.max(axis=1)
         upper = np.where(in_turn, upper, -math.inf)
