@@ -1,5 +1,12 @@
 """Authors' Markdown, HTML and LaTeX, made into HTML that is safe to show."""
 
-from app.catalogue.richtext.renderer import BLANK_MARK, Image, Renderer, plain_text, shortened
+from pathlib import Path
 
-__all__ = ["BLANK_MARK", "Image", "Renderer", "plain_text", "shortened"]
+from app.catalogue.richtext.images import Image
+from app.catalogue.richtext.plain import plain_text, shortened
+from app.catalogue.richtext.renderer import Renderer
+from app.catalogue.richtext.scanner import BLANK_MARK
+
+STYLESHEET = Path(__file__).with_name("richtext.css")
+
+__all__ = ["BLANK_MARK", "STYLESHEET", "Image", "Renderer", "plain_text", "shortened"]

@@ -1,38 +1,114 @@
+"""From an author's text to safe HTML: set aside, parse, put back, sanitise."""
+
 import html
 import re
-from typing import NamedTuple
+from typing import Literal
 
-import nh3
-from markdown_it import MarkdownIt
+from app.catalogue.richtext import limits, markdown
+from app.catalogue.richtext.elements import Elements
+from app.catalogue.richtext.images import Image
+from app.catalogue.richtext.maths import Unrenderable, to_mathml
+from app.catalogue.richtext.plain import shortened
+from app.catalogue.richtext.sanitiser import sanitise
+from app.catalogue.richtext.scanner import TAG, TOKEN, Piece, Scanner
 
-BLANK_MARK = re.compile(r"\[\[([1-9][0-9]{0,2})\]\]")
-_MARKDOWN = MarkdownIt()
+MOST_WARNINGS = 20
 
-
-class Image(NamedTuple):
-    media_type: str
-    data: bytes
+_TAG_OR_TOKEN = re.compile(f"{TAG.pattern}|{TOKEN.pattern}")
+_SPACE = r"(?:\s|&nbsp;|<br>)"
+_EMPTY_PARAGRAPH = re.compile(f"<p>{_SPACE}*+</p>")
+_TRAILING_BREAKS = re.compile(rf"(?:&nbsp;|<br>){_SPACE}*+(?P<end></p>|\Z)?")
+_ONE_PARAGRAPH = re.compile(r"<(p|div)>((?:(?!</?(?:p|div)\b).)*+)</\1>", re.S)
+_BLANK = re.compile(r'<span data-blank="([0-9]+)"></span>')
 
 
 class Renderer:
-    def __init__(self, format: str) -> None:
+    """Renders the texts of one exercise, gathering its images and the warnings for its author.
+
+    A text past a limit raises ValueError.
+    """
+
+    def __init__(self, format: Literal["markdown", "html"] = "markdown") -> None:
         self.images: dict[str, Image] = {}
         self.warnings: list[str] = []
+        self._markdown = format == "markdown"
+        self._length = 0
 
     def warn(self, sentence: str) -> None:
-        self.warnings.append(sentence)
+        if sentence not in self.warnings and len(self.warnings) < MOST_WARNINGS:
+            self.warnings.append(sentence)
 
     def block(self, source: str, blanks: int = 0) -> str:
-        clean = nh3.clean(_MARKDOWN.render(source)).strip()
-        return BLANK_MARK.sub(lambda m: f'<span data-blank="{int(m[1]) - 1}"></span>', clean)
+        """A prompt or explanation, in which `[[1]]` up to `[[blanks]]` mark the blanks."""
+        markup = self._render(source, paragraph=True, blanks=blanks > 0)
+        placed = _BLANK.findall(markup)
+        for position in range(blanks):
+            if placed.count(str(position)) != 1:
+                raise ValueError(f"[[{position + 1}]] is in a place where no blank can be shown")
+        return markup
 
     def inline(self, source: str) -> str:
-        return nh3.clean(_MARKDOWN.renderInline(source))
+        """A choice or an item. Those that look the same come out as the same string."""
+        markup = self._render(source, paragraph=False, blanks=False)
+        while only := _ONE_PARAGRAPH.fullmatch(markup):
+            markup = _trimmed(only[2])
+        return markup if "<pre" in markup or "<code" in markup else re.sub(r"[ \t\n]+", " ", markup)
+
+    def _render(self, source: str, *, paragraph: bool, blanks: bool) -> str:
+        # Indentation may mark code, but only when there is more than one line.
+        source = source.strip("\r\n").rstrip() if "\n" in source.strip() else source.strip()
+        if not source:
+            return ""
+        scanner = Scanner(source, markdown=self._markdown, blanks=blanks)
+        markup = scanner.text
+        if self._markdown:
+            markup = markdown.to_html(markup, paragraph=paragraph, warn=self.warn)
+        # A few lines of Markdown can stand for a table of thousands of cells.
+        self._length += max(scanner.length, len(markup))
+        if self._length > limits.EXERCISE_LENGTH:
+            raise ValueError(f"its texts are longer than {limits.EXERCISE_LENGTH:,} characters")
+        markup = sanitise(self._put_back(markup, scanner))
+        return _trimmed(_EMPTY_PARAGRAPH.sub("", markup))
+
+    def _put_back(self, markup: str, scanner: Scanner) -> str:
+        elements = Elements(self.images, self.warn)
+
+        def replace(found: re.Match[str]) -> str:
+            closing, name, rest, token = found.groups()
+            if token is None:
+                if closing:
+                    return elements.closing(name.lower())
+                return elements.opening(name.lower(), scanner.as_written(rest))
+            piece = scanner.pieces[int(token)]
+            if piece.kind in ("inline", "display") and not elements.in_code:
+                return self._formula(piece, scanner)
+            return _literal(piece, scanner)
+
+        return _TAG_OR_TOKEN.sub(replace, markup)
+
+    def _formula(self, piece: Piece, scanner: Scanner) -> str:
+        # Blanks ride through the converter as text, since <mtext> is where MathML allows HTML.
+        latex = TOKEN.sub(lambda token: rf"{{\text{{{token[0]}}}}}", piece.body)
+        try:
+            return _with_pieces(to_mathml(latex, piece.kind == "display"), scanner)
+        except Unrenderable as reason:
+            formula = shortened(scanner.as_written(piece.source), 80)
+            self.warn(f"The formula {formula} is shown as written: {reason}.")
+            return f'<span class="rt-unrendered">{_literal(piece, scanner)}</span>'
 
 
-def shortened(text: str, length: int) -> str:
-    return text if len(text) <= length else text[: length - 1] + "…"
+def _trimmed(markup: str) -> str:
+    """Without the spaces and line breaks that editors leave at the end of a paragraph."""
+    return _TRAILING_BREAKS.sub(
+        lambda run: run[0] if run["end"] is None else run["end"], markup
+    ).strip()
 
 
-def plain_text(markup: str, length: int) -> str:
-    return shortened(html.unescape(nh3.clean(markup, tags=set())) or markup, length)
+def _literal(piece: Piece, scanner: Scanner) -> str:
+    if piece.kind == "blank":
+        return f'<span data-blank="{int(piece.body) - 1}"></span>'
+    return _with_pieces(html.escape(piece.source), scanner)
+
+
+def _with_pieces(markup: str, scanner: Scanner) -> str:
+    return TOKEN.sub(lambda token: _literal(scanner.pieces[int(token[1])], scanner), markup)
