@@ -82,13 +82,13 @@ def test_a_student_stuck_on_one_level_masters_the_rest(rng):
 
     def fewest_and_mean(policy):
         lesson = MasteryLesson(policy, students, rng)
-        lesson.record(500)
+        lesson.record(800)
         validated = lesson.validated.sum(axis=1)
         return validated.min(), validated.mean()
 
     fewest, mean = fewest_and_mean(FlutE())
     assert fewest > 0
-    assert mean > 8  # of the nine levels outside the blocked topic
+    assert mean > 8.5  # of the nine levels outside the blocked topic
     assert fewest_and_mean(FlutE(patience=None))[0] == 0
 
 

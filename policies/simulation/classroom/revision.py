@@ -40,9 +40,12 @@ class Revision(Classroom):
             return other.expected_misses
 
         floor = found_by(RoundRobin())
-        gap = (found_by(WeakestTopic()) - floor).mean()
+        gained, gap = lesson.expected_misses - floor, found_by(WeakestTopic()) - floor
         # Where every topic is alike, there is no gap to close.
-        closed = (lesson.expected_misses - floor) / (gap if gap > 1e-9 else math.nan)
+        mean_gap = gap.mean() if gap.mean() > 1e-9 else math.nan
+        share = gained.mean() / mean_gap
+        # Each student's pull on a ratio of means, which gives its error (the delta method).
+        closed = share + (gained - share * gap) / mean_gap
         metrics = self.mean_and_error("gap_closed", closed, students) | {
             "wrong_answers_found": float(lesson.expected_misses.mean()),
             "weakest_topic": float(lesson.chance.min(axis=1).mean()),
