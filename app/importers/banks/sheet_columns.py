@@ -1,0 +1,72 @@
+"""The spreadsheet template's columns and types, by their English and French names."""
+
+from string import ascii_lowercase
+
+from app.importers.tables import Layout, fold
+
+CHOICES = list(ascii_lowercase[:10])
+WRONG_ANSWERS = [f"wrong_{number}" for number in range(1, 10)]
+
+_CHOICE_WORDS = ["choice", "option", "answer", "choix", "proposition", "réponse"]
+_WRONG_WORDS = [
+    *("wrong", "wrong answer", "incorrect", "incorrect answer", "distractor"),
+    *("mauvaise réponse", "réponse fausse", "distracteur"),
+]
+
+# Best first: of two such names in one file, the first is read.
+_COLUMNS = {
+    "id": ["id number", "question id", "exercise id", "identifiant"],
+    "topic": [
+        *("category", "skill", "thème", "notion", "catégorie", "compétence"),
+        *("domaine", "sujet", "chapter", "chapitre"),
+    ],
+    "difficulty": ["difficulté", "level", "niveau"],
+    "type": ["question type", "type de question"],
+    "name": ["title", "question name", "nom", "titre"],
+    "question": ["prompt", "question text", "énoncé", "consigne"],
+    "image": ["picture", "illustration"],
+    "answer": [
+        *("correct answer", "correct answers", "right answer", "correct", "correct option", "key"),
+        *("bonne réponse", "bonnes réponses", "réponse correcte", "answers", "réponse"),
+        *("réponses", "solution"),
+    ],
+    "tolerance": ["marge"],
+    "unit": ["unité"],
+    "explanation": ["feedback", "explication", "correction", "corrigé"],
+    **{
+        letter: [f"{word} {mark}" for mark in (letter, number) for word in _CHOICE_WORDS]
+        for number, letter in enumerate(CHOICES, start=1)
+    },
+    **{
+        column: [f"{word} {number}" for word in _WRONG_WORDS]
+        for number, column in enumerate(WRONG_ANSWERS, start=1)
+    },
+}
+_FRENCH_ONLY = {fold(name) for name in ("énoncé", "réponse", "bonne réponse", "thème", "consigne")}
+
+TYPES = {
+    fold(name): kind
+    for kind, names in {
+        "single_choice": ["single", "choix unique", "qcu"],
+        "multiple_choice": ["multiple", "multiple response", "choix multiple", "choix multiples"],
+        # Teachers say this of one right choice as well as of several.
+        "choice": ["mcq", "multichoice", "qcm", "choix"],
+        "true_false": ["true or false", "tf", "vrai faux", "vrai ou faux", "vf"],
+        "text": ["short answer", "texte", "réponse courte"],
+        "number": ["numerical", "numeric", "nombre", "numérique"],
+        "input": ["blanks", "cloze", "saisie", "texte à trous"],
+        "link": ["matching", "match", "relier", "association", "appariement"],
+        "box": ["boxes", "sort", "boîtes", "tri", "classement"],
+        "timeline": ["order", "ordering", "ordre", "frise", "chronologie"],
+    }.items()
+    for name in (kind, *names)
+}
+
+
+def layout(renames: dict[str, str]) -> Layout:
+    renames = {column.lower(): header for column, header in renames.items()}
+    return Layout(_COLUMNS, required=[["question"], ["answer", "type"]], renames=renames)
+
+
+def are_french(headers: list[str]) -> bool:
+    return not _FRENCH_ONLY.isdisjoint(map(fold, headers))
