@@ -6,9 +6,9 @@ import numpy as np
 
 from policies.history import Floats, Ints
 from policies.priors.ease import DIFFICULTIES
-from policies.priors.filter import Forecast, Level, Student, Topic, observe, unseen
+from policies.priors.filter import Forecast, Level, Student, Task, Topic, observe, unseen
 from policies.priors.log import Log, ranks
-from policies.priors.population import Number, Population
+from policies.priors.population import Population
 
 
 class Cohort:
@@ -23,9 +23,7 @@ class Cohort:
             for node, size in zip(unseen(population), sizes, strict=True)
         )
 
-    def observe(
-        self, student: Ints | slice, level: Ints, ease: Number, ease_variance: Number, score: Floats
-    ) -> Forecast:
+    def observe(self, student: Ints | slice, level: Ints, task: Task, score: Floats) -> Forecast:
         """Take one answer from each of these students."""
         topic = level // DIFFICULTIES
         path = (
@@ -33,7 +31,7 @@ class Cohort:
             Topic(*self.topic.take(topic, axis=1)),
             Level(*self.level.take(level, axis=1)),
         )
-        path, forecast = observe(self.population, path, ease, ease_variance, score)
+        path, forecast = observe(self.population, path, task, score)
         self.student[:, student], self.topic[:, topic], self.level[:, level] = path
         return forecast
 
@@ -53,13 +51,13 @@ class Schedule:
         self.level = (pair * DIFFICULTIES + log.difficulty - 1)[self.order]
         self.score = log.score[self.order].astype(np.float64)
 
-    def forecast(self, population: Population, ease: Floats, ease_variance: Floats) -> Forecast:
+    def forecast(self, population: Population, tasks: Task) -> Forecast:
         """What the filter expects of each answer from the earlier ones, in the log's order."""
         cohort = Cohort(population, self.students, self.pairs)
-        ease, ease_variance = ease[self.order], ease_variance[self.order]
+        table = np.array(np.broadcast_arrays(*tasks)).take(self.order, axis=1)
         forecasts = np.empty((len(Forecast._fields), len(self.order)))
         for at in self.rounds:
             forecasts[:, self.order[at]] = cohort.observe(
-                self.student[at], self.level[at], ease[at], ease_variance[at], self.score[at]
+                self.student[at], self.level[at], Task(*table[:, at]), self.score[at]
             )
         return Forecast(*forecasts)

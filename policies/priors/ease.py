@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from policies.history import Floats, Ints
+from policies.priors.filter import Task
 from policies.priors.log import locate
 from policies.priors.population import Number
 
@@ -14,6 +15,7 @@ class Ease:
     """Tables sorted by key. Row 0 has key 0 and stands in for whatever the fit never saw."""
 
     topics: Ints  # (T,)
+    novelty: Floats  # (T,), see `Task`
     level: Floats  # (T, 3), by difficulty
     level_answers: Ints  # (T, 3), how many answers the fit learned from
     exercises: Ints  # (E,)
@@ -21,8 +23,7 @@ class Ease:
     exercise_variance: Floats  # (E,), how unsure that is
     exercise_answers: Ints  # (E,)
 
-    def of(self, topic: Number, difficulty: Number, exercise: Number) -> tuple[Number, Number]:
-        """The ease of what was asked, and its variance."""
-        row = locate(self.exercises, exercise)
-        level = self.level[locate(self.topics, topic), difficulty - 1]
-        return level + self.exercise[row], self.exercise_variance[row]
+    def of(self, topic: Number, difficulty: Number, exercise: Number) -> Task:
+        row, own = locate(self.topics, topic), locate(self.exercises, exercise)
+        ease = self.level[row, difficulty - 1] + self.exercise[own]
+        return Task(ease, self.exercise_variance[own], self.novelty[row])

@@ -11,17 +11,19 @@ of the tree, so it costs the same however long the history, yet it informs every
 
 from typing import NamedTuple
 
+from policies.priors.doubt import FIRST_DOUBT, revised
 from policies.priors.population import Number, Population, flattening, logistic
 
 
 class Student(NamedTuple):
-    """The root: ability and learning rate, jointly Gaussian."""
+    """The root: ability and learning rate, jointly Gaussian, and the doubt about it all."""
 
     ability: Number
     rate: Number
     ability_variance: Number
     covariance: Number
     rate_variance: Number
+    doubt: Number
 
 
 class Topic(NamedTuple):
@@ -52,10 +54,18 @@ def unseen(population: Population) -> Path:
     """The belief before any answer."""
     p = population
     return (
-        Student(0.0, p.rate, p.ability_variance, 0.0, p.rate_variance),
+        Student(0.0, p.rate, p.ability_variance, 0.0, p.rate_variance, FIRST_DOUBT),
         Topic(0.0, 0.0, 0.0, p.topic_variance, 0.0),
         Level(0.0, 0.0, 0.0, 0.0, p.level_variance, 0.0),
     )
+
+
+class Task(NamedTuple):
+    """What the fit knows of the thing asked."""
+
+    ease: Number
+    noise: Number  # the variance of this one exercise's ease
+    novelty: Number  # scales the topic effect: above 1 where the fit is unsure of the topic's ease
 
 
 class Skill(NamedTuple):
@@ -68,16 +78,16 @@ class Skill(NamedTuple):
     with_rate: Number
 
 
-def skill(population: Population, path: Path, ease: Number) -> Skill:
+def skill(population: Population, path: Path, task: Task) -> Skill:
     student, topic, level = path
     elsewhere = topic.answers - level.answers
     practice = population.practice(level.answers + population.transfer * elsewhere)
-    on_topic = 1 + level.on_topic
+    on_topic = task.novelty + level.on_topic
     on_ability = 1 + level.on_ability + on_topic * topic.on_ability
     on_rate = practice + level.on_rate + on_topic * topic.on_rate
     with_ability = on_ability * student.ability_variance + on_rate * student.covariance
     with_rate = on_ability * student.covariance + on_rate * student.rate_variance
-    own_mean = ease + level.mean + on_topic * topic.mean
+    own_mean = task.ease + level.mean + on_topic * topic.mean
     own_variance = level.variance + on_topic * on_topic * topic.variance
     return Skill(
         own_mean + on_ability * student.ability + on_rate * student.rate,
@@ -95,12 +105,10 @@ class Forecast(NamedTuple):
     slope: Number  # of the chance, against the exercise's ease
 
 
-def observe(
-    population: Population, path: Path, ease: Number, ease_variance: Number, score: Number
-) -> tuple[Path, Forecast]:
+def observe(population: Population, path: Path, task: Task, score: Number) -> tuple[Path, Forecast]:
     """The belief after one answer: the Gaussian with the exact posterior's mean and variance."""
-    before = skill(population, path, ease)
-    scale = flattening(before.variance + ease_variance)
+    before = skill(population, path, task)
+    scale = flattening(before.variance + task.noise)
     known = logistic(scale * before.mean)
     span = 1 - population.guess - population.slip
     chance = population.guess + span * known
@@ -112,21 +120,30 @@ def observe(
     bend = slope * slope * (if_right / chance + if_wrong / (1 - chance))
     bend = bend - pull * scale * (1 - 2 * known)
 
-    after = _absorb(population, path, before, ease, pull, bend)
-    return after, Forecast(chance, slope)
+    student = path[0]
+    with_ability, with_rate = before.with_ability, before.with_rate
+    student = Student(
+        student.ability + pull * with_ability,
+        student.rate + pull * with_rate,
+        student.ability_variance - bend * with_ability * with_ability + population.ability_drift,
+        student.covariance - bend * with_ability * with_rate,
+        student.rate_variance - bend * with_rate * with_rate,
+        revised(student.doubt, chance, score),
+    )
+    return (student, *_absorb(population, path, task, before, pull, bend)), Forecast(chance, slope)
 
 
 def _absorb(
-    population: Population, path: Path, before: Skill, ease: Number, pull: Number, bend: Number
-) -> Path:
+    population: Population, path: Path, task: Task, before: Skill, pull: Number, bend: Number
+) -> tuple[Topic, Level]:
     """Pass an answer's evidence up the tree, as a Gaussian factor exp(shift x - precision x²/2)."""
-    student, topic, level = path
+    _, topic, level = path
     sharpening = 1 / (1 - bend * before.variance)
     precision = bend * sharpening
-    shift = (pull + bend * (before.mean - ease)) * sharpening
+    shift = (pull + bend * (before.mean - task.ease)) * sharpening
     on_ability = 1 + level.on_ability
     on_rate = before.practice + level.on_rate
-    on_topic = 1 + level.on_topic
+    on_topic = task.novelty + level.on_topic
 
     kept = 1 / (1 + precision * level.variance)
     shift, precision = kept * (shift - precision * level.mean), kept * precision
@@ -150,13 +167,4 @@ def _absorb(
         kept * topic.variance,
         topic.answers + 1,
     )
-
-    with_ability, with_rate = before.with_ability, before.with_rate
-    student = Student(
-        student.ability + pull * with_ability,
-        student.rate + pull * with_rate,
-        student.ability_variance - bend * with_ability * with_ability + population.ability_drift,
-        student.covariance - bend * with_ability * with_rate,
-        student.rate_variance - bend * with_rate * with_rate,
-    )
-    return student, topic, level
+    return topic, level

@@ -11,14 +11,14 @@ import numpy as np
 
 from policies.history import Bools, Floats
 from policies.priors.cohort import Schedule
-from policies.priors.ease import DIFFICULTIES
-from policies.priors.effects import Effects
+from policies.priors.effects import EXERCISES, Effects
+from policies.priors.filter import Task
 from policies.priors.log import Log, ranks
 from policies.priors.model import Priors
 from policies.priors.population import Population, logistic
 from policies.priors.scoring import log_losses
 
-ROUNDS = 7
+ROUNDS = 8
 EFFECT_STEPS = 3
 SAMPLE_ANSWERS = 120_000
 # The filter takes a student's answers one by one, so a longer history is cut into several.
@@ -38,7 +38,7 @@ CEILINGS = {
     "level_drift": 0.5,
     "ability_drift": 0.05,
 }
-EXPECTED_EASE = (1.0, 0.3, -0.4)  # by difficulty
+EXPECTED_EASE = (0.3, 0.7, -0.7)  # of difficulty 2, then what 1 and 3 add to that
 _SHARES = np.array([getattr(Population(), name) / top for name, top in CEILINGS.items()])
 # Where the fit starts, and what a unit Gaussian pulls it back to when the log says little.
 EXPECTED = np.concatenate((np.log(_SHARES / (1 - _SHARES)), EXPECTED_EASE))
@@ -54,14 +54,15 @@ def fit(log: Log, progress: Callable[[float], None] | None = None) -> Priors:
     schedule, effects, sample = Schedule(log), Effects(log), _Sample(log)
     point = EXPECTED
     for done in range(1, ROUNDS + 1):
-        point = sample.improve(point, effects)
         for _ in range(EFFECT_STEPS):
-            ease = effects.unseen_ease + point[-DIFFICULTIES:][log.difficulty - 1]
-            effects.improve(schedule.forecast(_population(point), ease, effects.unseen_variance))
+            ease = effects.unseen_ease + _by_difficulty(point)[log.difficulty - 1]
+            tasks = Task(ease, effects.unseen_variance, 1.0)
+            effects.improve(schedule.forecast(_population(point), tasks))
+        point = sample.improve(point, effects)
         if progress:
             progress(done / ROUNDS)
-    population = _population(point)._replace(exercise_variance=float(effects.variances[-1]))
-    return Priors(population, effects.ease(point[-DIFFICULTIES:]))
+    population = _population(point)._replace(exercise_variance=float(effects.variances[EXERCISES]))
+    return Priors(population, effects.ease(_by_difficulty(point), population))
 
 
 def _in_pieces(log: Log) -> Log:
@@ -73,6 +74,11 @@ def _population(point: Floats) -> Population:
     shares = logistic(point[: len(CEILINGS)]).tolist()
     named = zip(CEILINGS.items(), shares, strict=True)
     return Population(**{name: top * share for (name, top), share in named})
+
+
+def _by_difficulty(point: Floats) -> Floats:
+    middle, easier, harder = point[len(CEILINGS) :]
+    return np.array([middle + easier, middle, middle + harder])
 
 
 class _Sample:
@@ -89,8 +95,9 @@ class _Sample:
         own_ease, variance = effects.unseen_ease[self.rows], effects.unseen_variance[self.rows]
 
         def chances(at: Floats) -> Floats:
-            ease = own_ease + at[-DIFFICULTIES:][self.log.difficulty - 1]
-            return np.asarray(self.schedule.forecast(_population(at), ease, variance).chance)
+            ease = own_ease + _by_difficulty(at)[self.log.difficulty - 1]
+            forecast = self.schedule.forecast(_population(at), Task(ease, variance, 1.0))
+            return np.asarray(forecast.chance)
 
         def loss(at: Floats, chance: Floats) -> float:
             return float(

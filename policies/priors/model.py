@@ -13,7 +13,7 @@ from policies.base import Mode
 from policies.beliefs import Beliefs
 from policies.history import Arms, Bools, Floats, Ints
 from policies.priors.ease import Ease
-from policies.priors.filter import observe
+from policies.priors.filter import Task, observe
 from policies.priors.log import Log, locate
 from policies.priors.population import Population
 from policies.priors.posterior import Posterior
@@ -42,9 +42,9 @@ class Priors:
         if not fresh:
             return posterior
         topic, difficulty = int(topic), int(difficulty)
-        ease, variance = self.ease.of(topic, difficulty, exercise)
+        task = Task(*map(float, self.ease.of(topic, difficulty, exercise)))
         path = posterior.path(topic, difficulty)
-        path, _ = observe(self.population, path, float(ease), float(variance), float(score))
+        path, _ = observe(self.population, path, task, float(score))
         return posterior.with_path(topic, difficulty, path)
 
     def replay(
@@ -93,7 +93,7 @@ class Priors:
 
     def level_chance(self, topic: Ints, difficulty: Ints) -> Floats:
         """The chance that an average student gets their first answer on each level right."""
-        ease, _ = self.ease.of(topic, difficulty, 0)
+        ease = self.ease.of(topic, difficulty, 0).ease
         return np.asarray(self.population.mean_chance(ease))
 
     def topic_chance(self, topic: Ints) -> Floats:
@@ -105,7 +105,7 @@ class Priors:
 
     def exercise_chance(self, topic: Ints, difficulty: Ints, exercise: Ints) -> Floats:
         """The same for each exercise."""
-        ease, _ = self.ease.of(topic, difficulty, exercise)
+        ease = self.ease.of(topic, difficulty, exercise).ease
         return np.asarray(self.population.chance(ease))
 
     def to_bytes(self) -> bytes:

@@ -37,8 +37,8 @@ def score(priors: Priors | None, log: Log) -> Scores:
 
 def predict(priors: Priors, log: Log) -> Floats:
     """The chance given to each answer of a log of fresh ones, before seeing it."""
-    ease = priors.ease.of(log.topic, log.difficulty, log.exercise)
-    return np.asarray(Schedule(log).forecast(priors.population, *ease).chance)
+    tasks = priors.ease.of(log.topic, log.difficulty, log.exercise)
+    return np.asarray(Schedule(log).forecast(priors.population, tasks).chance)
 
 
 def log_losses(chance: Floats, score: Floats) -> Floats:
