@@ -117,7 +117,7 @@ def _serve(blank: Content, order: list[int]) -> dict[str, Any]:
 
 
 def _pick(offered: list[StoredChoice], given: object) -> StoredChoice:
-    """A choice is named as it was served, by its label, or by its position as an integer."""
+    """A choice is named as it was served, by its label, or by its position."""
     if isinstance(given, int) and is_position(given, len(offered)):
         return offered[given]
     if isinstance(given, str):
@@ -129,6 +129,10 @@ def _pick(offered: list[StoredChoice], given: object) -> StoredChoice:
         label = tidy(given[:TYPED_LENGTH])
         if alike := [choice for choice in offered if tidy(choice["label"]) == label]:
             return max(alike, key=lambda choice: choice["correct"])
+        # A position may come as a string too, unless it could be mistaken for a choice.
+        by_position = {str(place): choice for place, choice in enumerate(offered)}
+        if label in by_position and not any(choice["label"].isdigit() for choice in offered):
+            return by_position[label]
     raise Unreadable("choice")
 
 

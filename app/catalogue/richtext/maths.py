@@ -1,7 +1,6 @@
 """LaTeX as teachers write it for MathJax, made into MathML."""
 
 import re
-from functools import lru_cache
 
 from math_core import LatexError, LatexToMathML
 
@@ -52,7 +51,6 @@ class Unrenderable(Exception):
     """The formula is shown as its source, and the author is told why."""
 
 
-@lru_cache(maxsize=1024)
 def to_mathml(latex: str, display: bool) -> str:
     """Not yet sanitised. Raises Unrenderable, or ValueError past a limit."""
     _check_size(latex)

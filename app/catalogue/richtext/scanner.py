@@ -180,4 +180,4 @@ class Scanner:
 
     def _maths(self, kind: Kind, start: int, end: int, body: str) -> tuple[str, int]:
         latex = _ENTITY.sub(lambda entity: html.unescape(entity[0]), _EDITOR_MARKUP.sub(" ", body))
-        return self._set_aside(kind, self._source[start:end], latex.strip()), end
+        return self._set_aside(kind, self._source[start:end], latex), end
