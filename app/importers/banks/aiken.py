@@ -33,7 +33,7 @@ def _drafts(text: str) -> Iterator[_Draft]:
     # Lines with no label. What comes next tells a new question from the rest of a long choice.
     loose: list[str] = []
     loose_from = 0
-    for number, line in enumerate(re.split(r"\r\n?|\n", text), start=1):
+    for number, line in enumerate(text.split("\n"), start=1):
         key, lettered = ANSWER_LINE.match(line), CHOICE_LINE.match(line)
         letter = lettered[1].upper() if lettered else ""
         if letter == "A" and (loose or draft):

@@ -53,7 +53,7 @@ def blocks(text: str) -> Iterator[Block]:
     block = Block()
     comments: list[str] = []
     after_gap = False
-    for number, raw in enumerate(re.split(r"\r\n?|\n", text), start=1):
+    for number, raw in enumerate(text.split("\n"), start=1):
         start = raw.strip()
         if not start:
             block.comments += [] if after_gap else comments

@@ -16,7 +16,7 @@ _DIFFICULTY_WORDS = {
 }
 _DIFFICULTY_TAG = re.compile(r"(difficulty|difficulte|level|niveau|tag)? ?(.*)")
 _CONTEXT = re.compile(r"\$\w+\$")
-_PRONOTE_NAME = re.compile(r"<infos>.*?<name>(.*?)</name>", re.DOTALL)
+_PRONOTE_NAME = re.compile(r"<infos>.*?<name>([^<]*)</name>", re.DOTALL)
 
 _TRUE_AND_FALSE = {
     "de": ("Wahr", "Falsch"),

@@ -8,7 +8,7 @@ from markdown_it import MarkdownIt
 
 # A formula stops at the next opening delimiter, so a text of unclosed ones is read in one pass.
 MATHS = re.compile(
-    r"\\\((?:(?!\\\().)*?\\\)|\\\[(?:(?!(?<!\\)\\\[).)*?\\\]|\$\$.+?\$\$", flags=re.DOTALL
+    r"\\\((?:(?!\\\().)*?\\\)|(?<!\\)\\\[(?:(?!(?<!\\)\\\[).)*?\\\]|\$\$.+?\$\$", flags=re.DOTALL
 )
 
 _TEX_FILTER = re.compile(r"\[tex\]((?:(?!\[tex\]).)*?)\[/tex\]", re.DOTALL)

@@ -1,0 +1,43 @@
+"""Bachot's own chapter JSON, as `PUT /v1/chapters/{chapter}` takes it."""
+
+from collections.abc import Iterator
+
+import orjson
+
+from app.core.errors import Invalid
+from app.importers.banks.question import Question, Written
+
+
+def read_chapter_json(text: str) -> tuple[Written, Iterator[Question]]:
+    """The chapter's settings and topics as the file gives them, then its exercises."""
+    try:
+        chapter = orjson.loads(text)
+    except orjson.JSONDecodeError as error:
+        raise Invalid("unreadable_file", f"The JSON cannot be read: {error}.") from None
+    topics = chapter.get("topics") if isinstance(chapter, dict) else None
+    if not isinstance(topics, list) or not all(map(_lists_exercises, topics)):
+        raise Invalid(
+            "invalid_chapter",
+            "The JSON must be a chapter: an object with `topics`, each with a list of `exercises`.",
+        )
+    outline = chapter | {"topics": [topic | {"exercises": []} for topic in topics]}
+    return outline, _questions(topics)
+
+
+def _lists_exercises(topic: object) -> bool:
+    return isinstance(topic, dict) and isinstance(topic.get("exercises", []), list)
+
+
+def _questions(topics: list[Written]) -> Iterator[Question]:
+    places: dict[str, str] = {}
+    for topic_number, topic in enumerate(topics):
+        for number, exercise in enumerate(topic.get("exercises", [])):
+            question = Question(f"topics[{topic_number}].exercises[{number}]", (topic["id"],))
+            if isinstance(exercise, dict) and isinstance(exercise.get("id"), str):
+                question.id, question.exercise = exercise["id"], exercise
+                question.difficulty = exercise.get("difficulty")
+                if places.setdefault(question.id, question.place) != question.place:
+                    question.problem = f"{places[question.id]} has the same id"
+            else:
+                question.problem = "an exercise is an object with a string for its id"
+            yield question

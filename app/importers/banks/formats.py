@@ -1,0 +1,47 @@
+"""Telling a bank's format from its content, since an upload may have no name."""
+
+import re
+
+from app.core.errors import BachotError
+from app.importers.banks.aiken import ANSWER_LINE, CHOICE_LINE
+from app.importers.banks.options import Format
+from app.importers.banks.sheet_columns import layout
+from app.importers.tables import read_tables
+from app.importers.tables.sheets import GZIP, OLD_EXCEL, ZIP
+from app.importers.text import decode
+
+_JSON = re.compile(r'\s*(\{\s*("|\}\s*\Z)|\[\s*[]{"])')
+_XML = re.compile(r"\s*<(\?xml|!--|!DOCTYPE|quiz\b|question\b)")
+_GIFT = re.compile(r"(?im)^[ \t]*(?:::|\$CATEGORY:)|\{\s*+(?:[=~#]|(?:T|F|TRUE|FALSE)\s*+[#}])")
+# An essay, or a short answer without its =. Code and LaTeX can look the same.
+_PERHAPS_GIFT = re.compile(r"(?m)\{[^{}\n]*+\}[ \t]*$")
+
+
+def format_of(data: bytes) -> Format:
+    """What is in no known format is taken for a spreadsheet, whose reader says what it lacks."""
+    if data.startswith((GZIP, ZIP, OLD_EXCEL)):
+        return "sheet"
+    text = text_of(data)
+    if _JSON.match(text):
+        return "json"
+    if _XML.match(text):
+        return "xml"
+    # A question can quote another format, so the one with the most signs wins.
+    aiken = len(ANSWER_LINE.findall(text)) if CHOICE_LINE.search(text) else 0
+    gift = len(_GIFT.findall(text))
+    if not (aiken or gift or _PERHAPS_GIFT.search(text)) or _has_a_header(text):
+        return "sheet"
+    return "aiken" if aiken > gift else "gift"
+
+
+def text_of(data: bytes) -> str:
+    """With Unix line ends, so that a file gives the same exercises wherever it was saved."""
+    return decode(data).replace("\r\n", "\n").replace("\r", "\n")
+
+
+def _has_a_header(text: str) -> bool:
+    try:
+        read_tables(text[:100_000].encode(), layout({}))
+    except BachotError as error:
+        return error.code == "duplicate_column"
+    return True

@@ -1,0 +1,66 @@
+"""Ids and titles made from an author's own words, the same at every import."""
+
+import hashlib
+import re
+import unicodedata
+
+from app.core import limits
+from app.importers.banks.markup import to_text
+from app.importers.banks.question import Question, Written, excerpt
+
+DEFAULT_TOPIC = "General"
+NESTING = " > "
+# Leaves room for the number that tells namesakes apart.
+_ID_LENGTH = limits.ID_LENGTH - 10
+
+
+def as_id(words: str) -> str:
+    name = _tidy(words).replace("/", "-")
+    if name.strip(".") and len(name) <= _ID_LENGTH:
+        return name
+    return f"{name[: _ID_LENGTH - 9]}-{_digest(words)}"
+
+
+def exercise_id(question: Question, topic: str) -> str:
+    """The question's own id, else its topic and name, else its topic and prompt."""
+    if question.id:
+        return as_id(question.id)
+    if question.name:
+        return as_id(f"{topic}: {question.name}")
+    prompt = _tidy(question.exercise.get("prompt", ""))
+    words = re.findall(r"\w+", to_text(prompt[:500]))
+    return as_id(f"{topic}: {' '.join(words[:6])[:40]} {_digest(prompt)}")
+
+
+class Topics:
+    """Finds a category's topic by its id or title, in any letter case, or else makes one."""
+
+    def __init__(self, topics: list[Written], categories: set[tuple[str, ...]]) -> None:
+        self.created: list[Written] = []
+        self._ids = {
+            as_id(topic[name]).casefold(): topic["id"]
+            for name in ("title", "id")
+            for topic in reversed(topics)
+        }
+        # The parents that the whole file shares, such as the course, say nothing in a title.
+        self._shared = 0
+        for names in zip(*(category[:-1] for category in categories if category), strict=False):
+            if len(set(names)) > 1:
+                break
+            self._shared += 1
+
+    def id_of(self, category: tuple[str, ...]) -> str:
+        topic = as_id(NESTING.join(category))
+        if topic.casefold() not in self._ids:
+            self._ids[topic.casefold()] = topic
+            title = _tidy(NESTING.join(category[self._shared :] or category)) or topic
+            self.created.append({"id": topic, "title": excerpt(title, limits.TITLE_LENGTH)})
+        return str(self._ids[topic.casefold()])
+
+
+def _tidy(words: str) -> str:
+    return " ".join(re.sub(r"[\x00-\x1f\x7f]", " ", unicodedata.normalize("NFC", words)).split())
+
+
+def _digest(words: str) -> str:
+    return hashlib.sha256(words.encode()).hexdigest()[:8]

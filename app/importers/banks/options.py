@@ -1,0 +1,18 @@
+"""What the caller of an import can choose."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Literal
+
+Format = Literal["json", "xml", "gift", "aiken", "sheet"]
+
+
+@dataclass(frozen=True)
+class Options:
+    language: str | None = None  # by default, the file's or the chapter's
+    format: Format | None = None  # by default, told from the content
+    topic: str | None = None  # for the questions that the file puts in none
+    columns: dict[str, str] = field(default_factory=dict)  # a spreadsheet's own headers
+    images: Path | None = None  # the folder of a spreadsheet's images
+    replace: bool = False
+    dry_run: bool = False

@@ -1,0 +1,98 @@
+"""What a bank import tells its caller."""
+
+from collections import Counter
+
+from pydantic import BaseModel, Field
+
+from app.importers.banks.identity import content_of
+from app.importers.banks.merging import Merger
+from app.importers.banks.options import Format
+from app.importers.banks.reading import Bank
+from app.importers.report import ImportReport, Skipped
+
+# A repeat within ten answers is not fresh, so a smaller level leaves nothing fresh to ask.
+THIN_LEVEL = 11
+
+
+class Remark(BaseModel):
+    where: str = Field(examples=["line 12 (Capital of Peru)"])
+    message: str
+
+
+class LevelCount(BaseModel):
+    difficulty: int
+    exercises: int
+    thin: bool = Field(description=f"Under {THIN_LEVEL} exercises, which students soon repeat.")
+
+
+class TopicCount(BaseModel):
+    id: str
+    title: str
+    levels: list[LevelCount] = Field(description="Those that have any exercise.")
+
+
+class BankReport(ImportReport):
+    """Each question of the file is `imported` (added or changed), `unchanged` or `skipped`."""
+
+    chapter: str
+    format: Format
+    language: str = Field(description="Typed numbers are read in this language.")
+    unchanged: int = Field(description="How many questions the chapter already had, as they are.")
+    added: list[str] = Field(description="Exercise ids.")
+    changed: list[str] = Field(description="Exercise ids.")
+    retired: list[str] = Field(description="Exercise ids; only with `replace`.")
+    without_difficulty: int = Field(description="How many questions the file gives none.")
+    warnings: list[Remark] = Field(description="How exercises differ from their questions.")
+    topics: list[TopicCount] = Field(description="The whole chapter, after the import.")
+
+
+def report_on(chapter: str, bank: Bank, merger: Merger, *, dry_run: bool) -> BankReport:
+    added = [arrival.id for arrival in merger.arrivals if arrival.id not in merger.before]
+    changed = [
+        new.id
+        for new in merger.arrivals
+        if (old := merger.before.get(new.id))
+        and (old.difficulty != new.difficulty or content_of(old) != content_of(new))
+    ]
+    unrated = sum(arrival.question.difficulty is None for arrival in merger.arrivals)
+    notes = list(bank.notes)
+    if unrated:
+        notes.append(
+            f"no difficulty is given for {unrated:,} of {len(merger.arrivals):,} questions, "
+            "so new ones have difficulty 2"
+        )
+    return BankReport(
+        chapter=chapter,
+        format=bank.format,
+        language=merger.chapter["language"],
+        dry_run=dry_run,
+        imported=len(added) + len(changed),
+        unchanged=len(merger.arrivals) - len(added) - len(changed),
+        added=added,
+        changed=changed,
+        retired=[name for name in merger.before if name not in merger.after],
+        without_difficulty=unrated,
+        skipped=[
+            Skipped(where=question.where, reason=question.problem)
+            for question in bank.questions
+            if question.problem is not None
+        ],
+        warnings=[Remark(where="the file", message=note) for note in notes]
+        + [
+            Remark(where=arrival.question.where, message=note)
+            for arrival in merger.arrivals
+            for note in arrival.question.notes
+        ],
+        topics=[
+            TopicCount(id=topic["id"], title=topic["title"], levels=_levels(topic["exercises"]))
+            for topic in merger.chapter["topics"]
+        ],
+    )
+
+
+def _levels(exercises: list[dict[str, int]]) -> list[LevelCount]:
+    counts = Counter(exercise["difficulty"] for exercise in exercises)
+    return [
+        LevelCount(difficulty=difficulty, exercises=count, thin=count < THIN_LEVEL)
+        for difficulty, count in sorted(counts.items())
+    ]
