@@ -1,5 +1,7 @@
 """Field types and the base model shared by everything that callers send."""
 
+from collections import Counter
+from collections.abc import Iterable
 from typing import Annotated
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, StringConstraints
@@ -35,3 +37,9 @@ class Input(BaseModel):
     """Refuses unknown fields, so that a misspelt one is never silently ignored."""
 
     model_config = ConfigDict(extra="forbid")
+
+
+def refuse_duplicates(kind: str, ids: Iterable[str]) -> None:
+    for name, count in Counter(ids).items():
+        if count > 1:
+            raise ValueError(f"the {kind} id '{name}' is used {count} times")

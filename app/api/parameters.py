@@ -1,0 +1,44 @@
+"""Path and query parameters that several resources share."""
+
+from collections.abc import Sequence
+from typing import Annotated, Protocol, TypeVar
+
+from fastapi import Path, Query
+
+from app.core import limits
+from app.core.errors import Invalid
+from app.core.fields import Id
+
+DEFAULT_LIMIT = 100
+
+ChapterId = Annotated[Id, Path(examples=["fractions"])]
+StudentId = Annotated[Id, Path(examples=["s1"])]
+ClassId = Annotated[Id, Path(alias="class", examples=["8b"])]
+
+DryRun = Annotated[bool, Query(description="Say what would change, and change nothing.")]
+Limit = Annotated[int, Query(ge=1, le=limits.PAGE_SIZE)]
+Cursor = Annotated[str | None, Query(description="The `next_cursor` of the page before.")]
+
+
+class _HasId(Protocol):
+    id: str
+
+
+Item = TypeVar("Item", bound=_HasId)
+
+
+def page_of(items: Sequence[Item], limit: int) -> tuple[Sequence[Item], str | None]:
+    """From up to `limit` + 1 items in order of id: the page, and the cursor for the next one."""
+    if len(items) <= limit:
+        return items, None
+    return items[:limit], items[limit - 1].id.encode().hex()
+
+
+def id_after(cursor: str | None) -> str:
+    try:
+        after = bytes.fromhex(cursor or "").decode()
+    except ValueError:
+        after = "\0"
+    if "\0" in after:
+        raise Invalid("invalid_cursor", "cursor: send a `next_cursor` just as it was given.")
+    return after

@@ -1,0 +1,42 @@
+from typing import Any
+
+from pydantic import BaseModel, Field
+
+from app.api.routing import site_router
+from app.web.service import TheTutor
+from policies.base import Mode
+from policies.registry import parameters
+
+router = site_router("Practice")
+
+
+class PolicyDescription(BaseModel):
+    name: str
+    modes: tuple[Mode, ...]
+    default_for: list[Mode]
+    parameters: dict[str, Any] = Field(description="Their values on this site.")
+    uses_priors: bool
+    reasons: dict[str, str] = Field(description="Each `why.reason` and its sentence.")
+
+
+class PolicyList(BaseModel):
+    policies: list[PolicyDescription]
+
+
+@router.get("/policies")
+async def list_policies(tutor: TheTutor) -> PolicyList:
+    """The policies that `next` can name."""
+    rules = tutor.rules
+    return PolicyList(
+        policies=[
+            PolicyDescription(
+                name=name,
+                modes=policy.modes,
+                default_for=[mode for mode, default in rules.defaults.items() if default == name],
+                parameters={each: getattr(policy, each) for each in parameters(type(policy))},
+                uses_priors=policy.uses_priors,
+                reasons=dict(policy.reasons),
+            )
+            for name, policy in rules.policies.items()
+        ]
+    )

@@ -1,0 +1,63 @@
+"""What differs between a stored chapter and the one that a site sends."""
+
+import hashlib
+from collections.abc import Mapping
+from typing import Any, Literal, NamedTuple
+
+import orjson
+from pydantic import BaseModel, Field
+
+from app.catalogue.exercises import Exercise
+from app.core.database import Row
+
+
+class Changes(BaseModel):
+    added: list[str] = Field([], description="New ids, and retired ones that came back.")
+    changed: list[str] = []
+    retired: list[str] = []
+
+
+class AuthorWarning(BaseModel):
+    exercise: str
+    message: str
+
+
+class ChapterChanges(Changes):
+    """`added`, `changed` and `retired` list exercise ids; `topics` has the same for topics."""
+
+    id: str
+    status: Literal["created", "changed", "restored", "unchanged"]
+    topics: Changes = Changes()
+    warnings: list[AuthorWarning] = Field([], description="About the exercises just stored.")
+    dry_run: bool
+
+
+class Stored(NamedTuple):
+    """A chapter's rows, by id, retired ones included."""
+
+    topics: dict[str, Row]
+    exercises: dict[str, Row]
+
+
+def digest(value: object) -> bytes:
+    return hashlib.sha256(orjson.dumps(value, option=orjson.OPT_SORT_KEYS)).digest()
+
+
+def source_of(exercise: Exercise) -> dict[str, Any]:
+    """What a version holds. Leaving defaults out lets a release add a field and change nothing."""
+    return exercise.model_dump(mode="json", exclude_defaults=True, exclude={"id", "difficulty"})
+
+
+def compare(
+    stored: Mapping[str, Row], sent: Mapping[str, tuple[object, ...]], *columns: str
+) -> Changes:
+    """Sort ids by what becomes of them, given the values sent for `columns`."""
+    changes = Changes()
+    for name, values in sent.items():
+        row = stored.get(name)
+        if row is None or row["retired"]:
+            changes.added.append(name)
+        elif values != tuple(row[column] for column in columns):
+            changes.changed.append(name)
+    changes.retired = [n for n, row in stored.items() if not row["retired"] and n not in sent]
+    return changes

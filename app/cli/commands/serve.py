@@ -1,0 +1,27 @@
+from typing import Annotated
+
+import typer
+
+cli = typer.Typer()
+
+
+@cli.command()
+def serve(
+    host: Annotated[str, typer.Option(help="Address to listen on.")] = "127.0.0.1",
+    port: Annotated[int, typer.Option(min=1, max=65535)] = 8000,
+    workers: Annotated[int, typer.Option(min=1, help="Processes; one for each core.")] = 1,
+) -> None:
+    """Migrate the database, then serve the API and the pages."""
+    import asyncio
+
+    from app.core.database import database_url
+    from app.core.migrate import migrate
+    from app.core.settings import load_settings
+    from app.practice.rules import Rules
+    from app.server import process
+
+    settings = load_settings()
+    Rules(settings)
+    with database_url(settings) as url:
+        asyncio.run(migrate(url))
+        process.serve(url, host, port, workers)

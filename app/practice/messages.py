@@ -1,0 +1,138 @@
+"""What the two practice calls take and give. Replies are plain dicts, which cost the least."""
+
+from typing import TYPE_CHECKING, Annotated, Any, Literal, NotRequired, Self, TypeAlias
+
+from pydantic import AfterValidator, ConfigDict, Field, StrictBool, model_validator, with_config
+from typing_extensions import TypedDict
+
+from app.catalogue.exercises import ServedExercise
+from app.core import limits
+from app.core.fields import Id, Input, Score
+from policies.base import Mode
+
+ExerciseType = Literal[
+    "external", "single_choice", "multiple_choice", "box", "link", "timeline", "input"
+]
+if TYPE_CHECKING:
+    ServedFields: TypeAlias = dict[str, Any]
+else:
+    ServedFields = ServedExercise  # the OpenAPI document gets each type's shape
+
+# Order and repeats mean nothing, so the same request always reads the same.
+AsSet = AfterValidator(lambda names: sorted(set(names)))
+
+
+class NextRequest(Input):
+    model_config = ConfigDict(
+        json_schema_extra={"examples": [{"mode": "mastery", "chapters": ["fractions"]}]}
+    )
+
+    mode: Mode = Field(
+        description="`revision` looks for the least-known topic; `mastery` validates levels."
+    )
+    chapters: Annotated[
+        list[Id], Field(min_length=1, max_length=limits.CHAPTERS_PER_REQUEST), AsSet
+    ]
+    policy: Id | None = Field(None, description="A name from `/v1/policies`.")
+    topics: Annotated[list[Id], Field(min_length=1), AsSet] | None = Field(
+        None, description="Only these topics, in whichever of the chapters has them."
+    )
+    types: Annotated[list[ExerciseType], Field(min_length=1), AsSet] | None = Field(
+        None, description="Only these types of exercise."
+    )
+    exclude: Annotated[list[Id], AsSet] = Field([], description="Never these exercises.")
+
+
+class Submission(Input):
+    """Give exactly one of `score`, `response`, `skip` and `discard`."""
+
+    model_config = ConfigDict(
+        json_schema_extra={"examples": [{"score": 1, "next": True}, {"response": ["3/4"]}]}
+    )
+
+    score: Score | None = Field(None, description="For an external exercise.")
+    response: Any = Field(None, description="For the others; each served type gives its shape.")
+    skip: StrictBool = Field(False, description="“I don't know”: scores 0.")
+    discard: StrictBool = Field(False, description="Closes the attempt without a score.")
+    next: StrictBool = Field(False, description="Also repeat the `next` that led here.")
+
+    @model_validator(mode="after")
+    def _is_one_thing(self) -> Self:
+        if (self.score is not None) + (self.response is not None) + self.skip + self.discard != 1:
+            raise ValueError("give exactly one of score, response, skip: true and discard: true")
+        typed = self.response if isinstance(self.response, list) else [self.response]
+        if any(isinstance(text, str) and "\0" in text for text in typed):
+            raise ValueError("response: text cannot hold the NUL character")
+        return self
+
+
+class Why(TypedDict):
+    policy: str
+    reason: Annotated[str, Field(description="A stable code; `/v1/policies` lists them.")]
+    message: str
+    priors: Annotated[bool, Field(description="Whether learned priors were used.")]
+    numbers: Annotated[dict[str, int | float | None], Field(description="Behind the choice.")]
+
+
+_SERVED_EXAMPLE: dict[str, Any] = {
+    "status": "exercise",
+    "attempt": "9f6c0d1e5b7a4c3d8e2f1a0b",
+    "exercise": {
+        "id": "e1",
+        "chapter": "fractions",
+        "topic": "add",
+        "difficulty": 2,
+        "type": "external",
+        "data": {"url": "/ex/1"},
+    },
+    "why": {
+        "policy": "flut-e",
+        "reason": "first_look",
+        "message": "A first look at Adding fractions, level 2.",
+        "priors": False,
+        "numbers": {"answer_count": 0, "threshold": 0.75},
+    },
+}
+
+
+@with_config(ConfigDict(json_schema_extra={"examples": [_SERVED_EXAMPLE]}))
+class Served(TypedDict):
+    """An open attempt. The same request gets the same one until it is answered."""
+
+    status: Literal["exercise"]
+    attempt: str
+    exercise: ServedFields
+    why: Why
+
+
+class Unserved(TypedDict):
+    """`complete`: every level is validated. `empty`: nothing can be served now."""
+
+    status: Literal["complete", "empty"]
+    reason: Literal["all_validated", "no_exercises", "no_match", "locked", "nothing_fresh"]
+    message: str
+    why: Why
+
+
+Next = Served | Unserved
+
+
+class LevelName(TypedDict):
+    chapter: str
+    topic: str
+    difficulty: int
+
+
+class Outcome(TypedDict):
+    """What became of an answer. After a discard, `correct` and `score` are null."""
+
+    id: str
+    correct: bool | None
+    score: float | None
+    solution: Annotated[Any, Field(description="A right `response`; null if external.")]
+    explanation: str | None
+    parts: Annotated[list[bool], Field(description="Which parts of the response were right.")]
+    feedback: Annotated[list[str | None], Field(description="The author's comments, as HTML.")]
+    validated: list[LevelName]
+    unlocked: list[LevelName]
+    next: NotRequired[Next]

@@ -1,0 +1,40 @@
+"""Which exercise to serve, once a policy has chosen the topic or level."""
+
+from random import Random
+
+from app.catalogue.outline import ExerciseEntry
+from app.practice.learner import Learner
+from app.practice.plan import Pools
+from app.practice.timeline import Timeline
+
+# An exercise that is not among this many of a level's answers, plus twice its pool, is as good as
+# unseen. Looking no further back keeps the cost flat.
+RECALL = 100
+
+
+def pick_exercise(
+    learner: Learner, pools: Pools, now: int, rng: Random, *, fresh_only: bool
+) -> ExerciseEntry | None:
+    """None if `fresh_only` and nothing is fresh."""
+    timeline, repeat = learner.timeline, None
+    # Difficulties take turns, so that a topic's mean score stays unbiased.
+    for level in sorted(pools, key=lambda level: timeline.positions(level)[-1:]):
+        stale = timeline.just_seen(level, now)
+        pool = [e for e in pools[level] if e.key not in stale] if fresh_only else pools[level]
+        if others := [e for e in pool if e.key != learner.last_served]:
+            return _most_useful(timeline, level, others, stale, rng)
+        repeat = pool[0] if pool else repeat
+    return repeat
+
+
+def _most_useful(
+    timeline: Timeline, level: int, pool: list[ExerciseEntry], stale: set[int], rng: Random
+) -> ExerciseEntry:
+    """An unseen exercise, else a fresh one that was failed, else the longest unseen."""
+    recalled = timeline.records.take(timeline.positions(level)[-RECALL - 2 * len(pool) :])
+    last_seen = {key: age for age, key in enumerate(recalled["exercise"].tolist())}
+    if unseen := [e for e in pool if e.key not in last_seen]:
+        return rng.choice(unseen)  # so that neighbours in a classroom get different ones
+    scores = recalled["score"].tolist()
+    failed = [e for e in pool if scores[last_seen[e.key]] < 1 and e.key not in stale]
+    return min(failed or pool, key=lambda e: last_seen[e.key])

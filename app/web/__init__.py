@@ -1,0 +1,1 @@
+"""What the REST door and the pages share."""

@@ -1,0 +1,34 @@
+from tests.support import ok, refused
+
+ROSTER = {
+    "name": "8B",
+    "students": [{"id": "007", "name": "Inès"}, {"id": "s1"}],
+    "teachers": ["t"],
+}
+
+
+def test_a_class_reads_back_and_keeps_what_a_later_put_leaves_out(site):
+    site.put_chapter()
+    stored = ok(site.http.put("/v1/classes/8b", json=ROSTER | {"chapters": ["fractions"]}))
+    assert stored["students"] == [{"id": "007", "name": "Inès"}, {"id": "s1", "name": None}]
+    without_names = ROSTER | {"students": [{"id": "007"}, {"id": "s1"}]}
+    assert ok(site.http.put("/v1/classes/8b", json=without_names)) == stored
+    assert ok(site.http.get("/v1/classes/8b")) == stored
+    assert ok(site.http.get("/v1/classes?teacher=t"))["classes"][0]["student_count"] == 2
+    assert ok(site.http.get("/v1/classes?teacher=u"))["classes"] == []
+
+
+def test_deleting_a_class_keeps_its_answers(site):
+    site.put_chapter()
+    ok(site.http.put("/v1/classes/8b", json=ROSTER))
+    site.practise(2, lambda _: 1)
+    ok(site.http.delete("/v1/classes/8b"))
+    refused(site.http.get("/v1/classes/8b"), 404, "unknown_class")
+    assert len(site.sql("SELECT FROM answers")) == 2
+
+
+def test_a_bad_class_changes_nothing(site):
+    twice = ROSTER | {"students": [{"id": "a"}, {"id": "a"}]}
+    assert "'a'" in refused(site.http.put("/v1/classes/8b", json=twice), 422)
+    assert "'x'" in refused(site.http.put("/v1/classes/8b", json=ROSTER | {"chapters": ["x"]}), 404)
+    assert not site.sql("SELECT FROM classes UNION ALL SELECT FROM students")
