@@ -15,8 +15,9 @@ from policies.base import Choice
 from policies.beliefs import Beliefs
 from policies.history import Answer, Arms, Bools, Floats, History, Ints
 from policies.level_log import LevelLog
+from policies.nearest_level import is_resting, nearest_level
 from policies.rules import require_between
-from policies.validation import FEWEST_ANSWERS, MasteryPolicy, ValidationRule, borne_out
+from policies.validation import MasteryPolicy, ValidationRule, validated_with_priors
 from policies.wheel_spinning import PATIENCE, last_turn_end
 
 # Positions in `FlutE.reasons`. Those from FOCUS on put the level in focus.
@@ -43,7 +44,7 @@ class FlutE(ValidationRule, MasteryPolicy[Progress]):
 
     A level is taken into focus once no rival can be more than Δ better. Δ is `gap` (None for
     infinite), or `narrowed_gap` / m if that is less, while m open levels are set aside.
-    A `patience` of None never sets a level aside.
+    A `patience` of None never sets a level aside. With priors, see `policies.nearest_level`.
 
     >>> policy = FlutE()
     >>> state = policy.start(History.of(Arms.plain(3), arm=[0, 1, 2], reward=[0, 1, 0]))
@@ -121,9 +122,47 @@ class FlutE(ValidationRule, MasteryPolicy[Progress]):
         rng: np.random.Generator,
         beliefs: Beliefs | None = None,
     ) -> Choice:
+        if beliefs is None:
+            arm, reason = self._by_windows(state, allowed)
+            shown = {"lower_bound": state.lower, "upper_bound_at_start": state.upper}
+        else:
+            arm, reason = self._by_beliefs(state, allowed, beliefs.estimate)
+            shown = {
+                "lower_bound": beliefs.lower,
+                "estimate": beliefs.estimate,
+                "upper_bound": beliefs.upper,
+            }
+        cell = state.log.first_cell + arm
+        numbers: dict[str, Floats | Ints] = {
+            "answer_count": state.log.counts[cell],
+            "threshold": state.arms.threshold[arm],
+            **{name: values.take(cell) for name, values in shown.items()},
+        }
+        return Choice(arm, reason, numbers, focus=reason >= FOCUS)
+
+    def validated(self, state: Progress, level: Ints, beliefs: Beliefs | None = None) -> Bools:
+        cell, threshold = state.log.first_cell + level, state.arms.threshold[level]
+        if beliefs is None:
+            passed: Bools = state.lower[cell] > threshold
+            return passed
+        return validated_with_priors(state.log.series_of(cell), beliefs.lower.take(cell), threshold)
+
+    def _by_beliefs(self, state: Progress, allowed: Bools, estimate: Floats) -> tuple[Ints, Ints]:
+        now, released_at = state.log.length, state.released_at.reshape(allowed.shape)
+        rounds = state.focus_count.reshape(allowed.shape) / (self.patience or math.inf)
+        looks_mastered = estimate > state.arms.threshold
+        resting = is_resting(looks_mastered, rounds, released_at, now, self.patience or 0)
+        in_focus = np.arange(len(state.arms)) == state.focus[:, None]
+        in_focus |= (released_at == max(now, 1)) & ~resting
+        arm = nearest_level(estimate, allowed, in_focus, rounds, resting)
+        cell = state.log.first_cell + arm
+        reason = np.where((allowed & resting).any(axis=1), MOVED_ON, CLOSEST)
+        reason[released_at.take(cell) > 0] = RETRY
+        reason[in_focus.take(cell)] = FOCUS
+        return arm, reason
+
+    def _by_windows(self, state: Progress, allowed: Bools) -> tuple[Ints, Ints]:
         first_cell, counts = state.log.first_cell, state.log.counts
-        lower = state.lower if beliefs is None else beliefs.lower.ravel()
-        upper = state.upper if beliefs is None else beliefs.upper.ravel()
         untried = allowed & (counts.reshape(allowed.shape) == 0)
         first_untried = untried.argmax(axis=1)
         looking = untried.take(first_cell + first_untried)
@@ -131,30 +170,10 @@ class FlutE(ValidationRule, MasteryPolicy[Progress]):
         arm = np.where(looking, first_untried, state.focus)
         reason = np.where(looking, FIRST_LOOK, FOCUS)
         if len(runs := (~settled).nonzero()[0]):
-            columns = (lower, upper, counts, state.released_at)
+            columns = (state.lower, state.upper, counts, state.released_at)
             rows = (column.reshape(allowed.shape).take(runs, axis=0) for column in columns)
             arm[runs], reason[runs] = self._seek_focus(allowed.take(runs, axis=0), *rows)
-        cell = first_cell + arm
-        numbers: dict[str, Floats | Ints] = {
-            "answer_count": counts[cell],
-            "lower_bound": lower[cell],
-            "threshold": state.arms.threshold[arm],
-        }
-        if beliefs is None:
-            numbers["upper_bound_at_start"] = upper[cell]
-        else:
-            numbers |= {"estimate": beliefs.estimate.take(cell), "upper_bound": upper[cell]}
-        return Choice(arm, reason, numbers, focus=reason >= FOCUS)
-
-    def validated(self, state: Progress, level: Ints, beliefs: Beliefs | None = None) -> Bools:
-        cell, threshold = state.log.first_cell + level, state.arms.threshold[level]
-        passed: Bools = state.lower[cell] > threshold
-        if beliefs is None:
-            return passed
-        series = state.log.series_of(cell)
-        passed |= (beliefs.lower.take(cell) > threshold) & borne_out(series, threshold)
-        passed &= series.counts >= FEWEST_ANSWERS
-        return passed
+        return arm, reason
 
     def _seek_focus(
         self, allowed: Bools, lower: Floats, upper: Floats, counts: Ints, released_at: Ints

@@ -16,7 +16,9 @@ from policies.sums import summable
 
 # Priors speak for students in general, so this student's own answers must bear them out.
 FEWEST_ANSWERS = 3
-RECENT_ANSWERS = 20
+RECENT_ANSWERS = 10
+# So many right in a row validate whatever priors say, which may misjudge a student or a level.
+OVERRULING_STREAK = 20
 
 
 class MasteryPolicy(Policy[State]):
@@ -60,16 +62,21 @@ class ValidationRule:
         [False, True]
         """
         count, threshold = len(scores), arms.threshold[level]
-        if count < (1 if beliefs is None else FEWEST_ANSWERS):
+        if not count:
             return False
-        believed = beliefs is not None and beliefs.lower[0, level] > threshold
+        if beliefs is not None:
+            lower = beliefs.lower[:, level]
+            if lower[0] <= threshold and count < OVERRULING_STREAK:
+                return False
+            recent = summable(scores[-OVERRULING_STREAK:])
+            return bool(
+                validated_with_priors(Series(recent, np.array([len(recent)])), lower, threshold)[0]
+            )
         scores = summable(scores)
         length = self._length(count - np.add.reduce(scores), arms.exercise_count[level])
-        if not believed and 1 - self._width(count, length) <= threshold:
+        if 1 - self._width(count, length) <= threshold:
             return False  # no window is long enough yet, even if all of it were right
         series = Series(scores, np.array([count]))
-        if believed and borne_out(series, threshold)[0]:
-            return True
         return bool(self.lower_bound(series, length)[0] > threshold)
 
     def bounds(self, series: Series, exercise_count: Ints) -> tuple[Floats, Floats]:
@@ -98,6 +105,13 @@ class ValidationRule:
         return width * np.maximum(1.0 - size / length, 0.0)
 
 
-def borne_out(series: Series, threshold: Floats) -> Bools:
-    """Whether each level's own scores back up priors that put it above its threshold."""
-    return series.mean_of_last(RECENT_ANSWERS) > threshold
+def validated_with_priors(series: Series, lower: Floats, threshold: Floats) -> Bools:
+    """Whether each level's credible `lower` bound clears its threshold, and its scores agree."""
+    borne_out = (
+        (series.counts >= FEWEST_ANSWERS)
+        & (series.mean_of_last(RECENT_ANSWERS) > threshold)
+        & (series.mean_of_last(1) > threshold)
+    )
+    streak = (series.counts >= OVERRULING_STREAK) & (series.mean_of_last(OVERRULING_STREAK) == 1)
+    passed: Bools = borne_out & ((lower > threshold) | streak)
+    return passed

@@ -6,7 +6,7 @@ import numpy as np
 
 from policies.history import Floats, Ints
 from policies.priors.ease import DIFFICULTIES
-from policies.priors.filter import Forecast, Level, Student, Task, Topic, observe, unseen
+from policies.priors.filter import Forecast, Level, Path, Student, Task, Topic, observe, unseen
 from policies.priors.log import Log, ranks
 from policies.priors.population import Population
 
@@ -23,16 +23,17 @@ class Cohort:
             for node, size in zip(unseen(population), sizes, strict=True)
         )
 
-    def observe(self, student: Ints | slice, level: Ints, task: Task, score: Floats) -> Forecast:
-        """Take one answer from each of these students."""
-        topic = level // DIFFICULTIES
-        path = (
-            Student(*self.student[:, student]),
-            Topic(*self.topic.take(topic, axis=1)),
+    def path(self, student: Ints, level: Ints) -> Path:
+        return (
+            Student(*self.student.take(student, axis=1)),
+            Topic(*self.topic.take(level // DIFFICULTIES, axis=1)),
             Level(*self.level.take(level, axis=1)),
         )
-        path, forecast = observe(self.population, path, task, score)
-        self.student[:, student], self.topic[:, topic], self.level[:, level] = path
+
+    def observe(self, student: Ints, level: Ints, task: Task, score: Floats) -> Forecast:
+        """Take one answer from each of these students."""
+        path, forecast = observe(self.population, self.path(student, level), task, score)
+        self.student[:, student], self.topic[:, level // DIFFICULTIES], self.level[:, level] = path
         return forecast
 
 

@@ -11,8 +11,8 @@ import numpy as np
 from policies.priors.population import Number
 
 STUCK_CHANCE = 0.62
-FIRST_DOUBT = 0.15
-RETHINK = 0.005  # the chance at each answer that the story starts afresh, so that neither is final
+FIRST_DOUBT = 0.12
+RETHINK = 0.01  # the chance at each answer that the story starts afresh, so that neither is final
 
 
 def revised(doubt: Number, expected: Number, score: Number) -> Number:

@@ -42,6 +42,8 @@ EXPECTED_EASE = (0.3, 0.7, -0.7)  # of difficulty 2, then what 1 and 3 add to th
 _SHARES = np.array([getattr(Population(), name) / top for name, top in CEILINGS.items()])
 # Where the fit starts, and what a unit Gaussian pulls it back to when the log says little.
 EXPECTED = np.concatenate((np.log(_SHARES / (1 - _SHARES)), EXPECTED_EASE))
+# However steady the log's students were, the next may stall or leap on a single level.
+LEAST_LEVEL_DRIFT = 0.015
 NUDGE = 1e-4  # for derivatives
 LONGEST_STEP = 1.5
 
@@ -61,7 +63,11 @@ def fit(log: Log, progress: Callable[[float], None] | None = None) -> Priors:
         point = sample.improve(point, effects)
         if progress:
             progress(done / ROUNDS)
-    population = _population(point)._replace(exercise_variance=float(effects.variances[EXERCISES]))
+    population = _population(point)
+    population = population._replace(
+        exercise_variance=float(effects.variances[EXERCISES]),
+        level_drift=max(population.level_drift, LEAST_LEVEL_DRIFT),
+    )
     return Priors(population, effects.ease(_by_difficulty(point), population))
 
 

@@ -21,7 +21,7 @@ from policies.priors.posterior import (
 )
 
 # The chance that the truth is under `lower`, and as much again that it is over `upper`.
-RISK: dict[Mode, float] = {"revision": 0.05, "mastery": 0.07}
+RISK: dict[Mode, float] = {"revision": 0.05, "mastery": 0.085}
 
 
 class View:

@@ -48,7 +48,8 @@ class PlainFlutE:
         sizes = range(1, len(scores) + 1)
         return min((fmean(scores[:h]) + self.band(level, h) for h in sizes), default=math.inf)
 
-    def choose(self, allowed, lcb, ucb):
+    def choose(self, allowed):
+        lcb, ucb = self.lcb, self.ucb
         for level in allowed:
             if not self.scores[level]:
                 return level, "first_look"

@@ -13,7 +13,7 @@ from policies.flut_e import FlutE
 from policies.raw_ucb import RawUcb
 from policies.simulation.benchmark import Trial
 from policies.simulation.classroom import Mastery, Revision
-from policies.simulation.classroom.lesson import Lesson, MasteryLesson
+from policies.simulation.classroom.lesson import MasteryLesson
 from policies.simulation.classroom.oracles import Flut, WeakestTopic
 
 
@@ -115,7 +115,7 @@ def test_a_trackers_beliefs_reach_the_validation_rule(rng):
 
 def test_the_past_log_is_other_students_scores_on_the_same_catalogues():
     benchmark, trial = Revision(catalogues=20), Trial(2000, 60)
-    log, catalogue = benchmark.past_log(trial, Lesson)
+    log, catalogue = benchmark.past_log(trial)
     students = benchmark.draw(trial)
     past, present = log.reward.mean(axis=1), students.start.mean(axis=1)
     by_catalogue = np.bincount(catalogue, past), np.bincount(students.catalogue, present)

@@ -25,9 +25,8 @@ def arms_of(count):
     return Arms(plain.topic, plain.difficulty + 1, plain.threshold, 8 + 4 * plain.topic)
 
 
-@pytest.mark.parametrize("with_priors", [False, True])
 @pytest.mark.parametrize("policy", VARIANTS)
-def test_decides_as_the_definition_does(policy, with_priors, rng):
+def test_decides_as_the_definition_does(policy, rng):
     """Levels come and go, and some answers arrive from elsewhere with no focus flag."""
     runs, arms = 6, arms_of(5)
     skill = rng.random((runs, len(arms)))
@@ -37,23 +36,17 @@ def test_decides_as_the_definition_does(policy, with_priors, rng):
     for _ in range(110):
         allowed = rng.random(skill.shape) < 0.9
         allowed[:, 0] |= ~allowed.any(axis=1)
-        beliefs = None
-        if with_priors:
-            lower, estimate, upper = np.sort(rng.random((3, *skill.shape)), axis=0)
-            beliefs = Beliefs(estimate, lower, upper)
-        choice = policy.choose(state, allowed, rng, beliefs)
-        afresh = policy.choose(policy.start(history), allowed, rng, beliefs)
+        choice = policy.choose(state, allowed, rng)
+        afresh = policy.choose(policy.start(history), allowed, rng)
         for run, plain in enumerate(plains):
-            lcb = beliefs.lower[run].item if beliefs else plain.lcb
-            ucb = beliefs.upper[run].item if beliefs else plain.ucb
-            level, reason = plain.choose(allowed[run].nonzero()[0].tolist(), lcb, ucb)
+            level, reason = plain.choose(allowed[run].nonzero()[0].tolist())
             seen.add(reason)
             for made in (choice, afresh):
                 assert (made.arm[run], REASONS[made.reason[run]]) == (level, reason)
                 assert made.focus[run] == (reason not in ("first_look", "exploring"))
-                assert made.numbers["lower_bound"][run] == pytest.approx(lcb(level))
-                upper = made.numbers["upper_bound" if beliefs else "upper_bound_at_start"]
-                assert upper[run] == pytest.approx(ucb(level))
+                assert made.numbers["lower_bound"][run] == pytest.approx(plain.lcb(level))
+                upper = made.numbers["upper_bound_at_start"]
+                assert upper[run] == pytest.approx(plain.ucb(level))
 
         imported = rng.random(runs) < 0.1
         arm = np.where(imported, rng.integers(len(arms), size=runs), choice.arm)
@@ -71,12 +64,13 @@ def test_decides_as_the_definition_does(policy, with_priors, rng):
         assert seen == set(REASONS)
 
 
-def work(policy, score_on, steps, rng, count=3, opens_at=None):
+def work(policy, score_on, steps, rng, count=3, opens_at=None, estimates=None):
     """One student's (level, reason) choices, with no level ever validated."""
     state, made = policy.start(History.empty(arms_of(count))), []
+    beliefs = estimates and Beliefs(*np.array([[estimates]] * 3))
     for step in range(steps):
         allowed = np.array([opens_at or [0] * count]) <= step
-        choice = policy.choose(state, allowed, rng)
+        choice = policy.choose(state, allowed, rng, beliefs)
         made.append((int(choice.arm[0]), REASONS[choice.reason[0]]))
         score = np.array([score_on(choice.arm[0])], np.float64)
         state = policy.observe(state, Answer(choice.arm, score, choice.focus))
@@ -105,6 +99,20 @@ def test_no_level_traps_a_student_even_one_that_opens_late(policy, chance, rng):
     made = work(policy, lambda level: rng.random() < chance, 500, rng, 4, [0, 0, 200, 200])
     assert longest_stay(made) <= 30  # 10 exploring, then 20 in focus
     assert {level for level, _ in made[-100:]} == {0, 1, 2, 3}
+
+
+def test_with_priors_the_nearest_level_comes_first_and_rests_after_a_poor_round(rng):
+    made = work(FlutE(), lambda level: level != 1, 21, rng, estimates=[0.1, 0.7, 0.5])
+    assert [level for level, _ in made] == [1] * 10 + [2] * 10 + [1]
+    assert [reason for _, reason in made[::10]] == ["closest_to_mastery", "moved_on", "another_try"]
+    assert made[5][1] == "focus"
+
+
+def test_with_priors_a_level_that_looks_mastered_gets_longer_but_traps_nobody(rng):
+    made = work(FlutE(), lambda level: 0.7, 600, rng, estimates=[0.8, 0.3, 0.1])
+    assert made[1:40] == [(0, "focus")] * 39
+    assert longest_stay(made) == 40
+    assert {level for level, _ in made} == {0, 1, 2}
 
 
 def test_the_only_open_level_is_still_served_when_set_aside(rng):

@@ -49,7 +49,13 @@ def test_how_often_a_student_stuck_at_60_percent_is_validated_in_60_answers(poli
         ([1, 0, 1], 0.99, False),
         ([1, 1, 0, 1, 1], 0.9, True),
         ([0] * 30 + [1, 1, 0, 1, 1] * 4, 0.9, True),
-        ([1] * 7, 0.1, True),  # priors that misjudge a student cannot hold them back for ever
+        ([1, 1, 1, 1, 0], 0.99, False),
+        ([1] * 19, 0.1, False),
+        (
+            [0] + [1] * 20,
+            0.1,
+            True,
+        ),  # priors that misjudge a student cannot hold them back for ever
     ],
 )
 def test_priors_validate_only_what_the_students_own_answers_bear_out(scores, lower, expected):

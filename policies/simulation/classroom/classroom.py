@@ -2,14 +2,18 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import ClassVar
+from functools import lru_cache
+from typing import Any, ClassVar
 
 import numpy as np
 
+from policies.base import Policy
 from policies.baselines.round_robin import RoundRobin
 from policies.history import Floats, History, Ints
+from policies.priors import Priors
 from policies.rules import require_between
 from policies.simulation.benchmark import Benchmark, Curve, Trial, standard_error
+from policies.simulation.classroom.learned import PriorsTracker, WithPriors, as_log
 from policies.simulation.classroom.lesson import Lesson
 from policies.simulation.classroom.students import Catalogues, Family, Students, draw_students
 
@@ -28,28 +32,41 @@ class Classroom(Benchmark):
     students: Family = "gradual"
     topics: int = 4
     catalogues: int = 100
+    # The log that a site already has for each catalogue: how many students, and of what family.
+    past_students: int = 100
+    past_family: Family | None = None  # by default the same, unless they are stuck
 
-    # The size of the log that a site already has for each catalogue.
-    past_students: ClassVar[int] = 100
     past_answers: ClassVar[int] = 120
+    lesson: ClassVar[type[Lesson]] = Lesson
 
     def __post_init__(self) -> None:
         require_between(2, 100, topics=self.topics)
         require_between(1, 1000, catalogues=self.catalogues)
+        require_between(1, 100_000 // self.catalogues, past_students=self.past_students)
 
     def draw(self, trial: Trial) -> Students:
         """The students of a trial."""
         rng = stream(trial, STUDENTS)
         return draw_students(self.students, self._catalogues(trial), trial.runs, rng)
 
-    def past_log(self, trial: Trial, lesson: type[Lesson]) -> tuple[History, Ints]:
+    def tracker(
+        self, policy: Policy[Any], students: Students, trial: Trial
+    ) -> PriorsTracker | None:
+        """What supplies the policy with beliefs, if it is one that runs with priors."""
+        if not isinstance(policy, WithPriors):
+            return None
+        priors = _fitted(self, trial.seed)
+        return PriorsTracker(priors, students.arms, students.catalogue, self.mode)
+
+    def past_log(self, trial: Trial) -> tuple[History, Ints]:
         """Other students' scores on the trial's catalogues, and each one's catalogue, to fit on."""
         rng = stream(trial, PAST)
         # A site's log comes from its ordinary students, not from a school where everyone is stuck.
         family = "gradual" if self.students in ("stuck", "stuck-on-one") else self.students
         count = self.past_students * self.catalogues
-        students = draw_students(family, self._catalogues(trial), count, rng)
-        return lesson(RoundRobin(), students, rng).record(self.past_answers), students.catalogue
+        students = draw_students(self.past_family or family, self._catalogues(trial), count, rng)
+        lesson = self.lesson(RoundRobin(), students, rng)
+        return lesson.record(self.past_answers), students.catalogue
 
     def _catalogues(self, trial: Trial) -> Catalogues:
         with_levels = self.mode == "mastery"
@@ -60,6 +77,13 @@ class Classroom(Benchmark):
         means = np.bincount(students.catalogue, values) / np.bincount(students.catalogue)
         error = standard_error(means if len(means) > 1 else values)
         return {name: float(values.mean()), "standard_error": error}
+
+
+@lru_cache(maxsize=16)
+def _fitted(classroom: Classroom, seed: int) -> Priors:
+    from policies.priors.fitting import fit  # imports scipy, which is slow to load
+
+    return fit(as_log(*classroom.past_log(Trial(runs=0, horizon=0, seed=seed))))
 
 
 def stream(trial: Trial, purpose: int) -> np.random.Generator:

@@ -8,6 +8,7 @@ from policies.base import Policy
 from policies.baselines.bkt import Bkt
 from policies.simulation.benchmark import Result, Trial
 from policies.simulation.classroom.classroom import LESSON, Classroom, play, stream
+from policies.simulation.classroom.learned import FlutEWithPriors
 from policies.simulation.classroom.lesson import MasteryLesson
 from policies.simulation.classroom.oracles import Flut
 
@@ -26,15 +27,18 @@ class Mastery(Classroom):
     name = "mastery"
     mode = "mastery"
     default_policies = (
+        "flut-e-priors",
         "flut-e",
         "n-in-a-row:n=3",
         "n-in-a-row:n=8",
         "bkt:sure=0.95",
         "bkt:sure=0.997",
+        "bkt-fitted:sure=0.99",
         "zpdes",
         "flut",
     )
-    own_policies = (Flut, FittedBkt)
+    own_policies = (FlutEWithPriors, Flut, FittedBkt)
+    lesson = MasteryLesson
 
     @property
     def axes(self) -> tuple[str, str]:
@@ -42,9 +46,10 @@ class Mastery(Classroom):
 
     def run(self, policy: Policy[Any], trial: Trial) -> Result:
         if isinstance(policy, FittedBkt):
-            policy = policy.fitted(self.past_log(trial, MasteryLesson)[0])
+            policy = policy.fitted(self.past_log(trial)[0])
         students = self.draw(trial)
-        lesson = MasteryLesson(policy, students, stream(trial, LESSON))
+        tracker = self.tracker(policy, students, trial)
+        lesson = MasteryLesson(policy, students, stream(trial, LESSON), tracker)
         curve, validated = play(
             lesson, trial, lambda: (lesson.validated & lesson.mastered).sum(axis=1, dtype=float)
         )

@@ -9,6 +9,7 @@ from policies.baselines.round_robin import RoundRobin
 from policies.history import Floats
 from policies.simulation.benchmark import Result, Trial
 from policies.simulation.classroom.classroom import LESSON, Classroom, play, stream
+from policies.simulation.classroom.learned import RawUcbWithPriors
 from policies.simulation.classroom.lesson import Lesson
 from policies.simulation.classroom.oracles import WeakestTopic
 
@@ -19,8 +20,16 @@ class Revision(Classroom):
 
     name = "revision"
     mode = "revision"
-    default_policies = ("raw-ucb", "raw-ucb-pp", "fewa", "random", "round-robin", "oracle")
-    own_policies = (WeakestTopic,)
+    default_policies = (
+        "raw-ucb-priors",
+        "raw-ucb",
+        "raw-ucb-pp",
+        "fewa",
+        "random",
+        "round-robin",
+        "oracle",
+    )
+    own_policies = (RawUcbWithPriors, WeakestTopic)
 
     topics: int = 12
 
@@ -30,7 +39,8 @@ class Revision(Classroom):
 
     def run(self, policy: Policy[Any], trial: Trial) -> Result:
         students = self.draw(trial)
-        lesson = Lesson(policy, students, stream(trial, LESSON))
+        tracker = self.tracker(policy, students, trial)
+        lesson = Lesson(policy, students, stream(trial, LESSON), tracker)
         curve, _ = play(lesson, trial, lambda: lesson.expected_misses.copy())
 
         def found_by(yardstick: Policy[Any]) -> Floats:
