@@ -4,7 +4,8 @@ import pytest
 
 from app.core.errors import Invalid
 from app.importers.answers.parsing import LogOptions, parse_log
-from app.records.batch import EPOCH, MICROSECOND, Subject
+from app.practice.records import to_datetime
+from app.records.batch import Subject
 
 
 def parse(text, **options):
@@ -14,7 +15,7 @@ def parse(text, **options):
 def times(*texts, timezone="Europe/Paris", **options):
     rows = "".join(f"s;t;1;{text}\n" for text in texts)
     batch = parse(f"student;topic;score;at\n{rows}", timezone=timezone, **options).batch
-    return [EPOCH + time * MICROSECOND for time in batch.times]
+    return [to_datetime(time) for time in batch.times]
 
 
 @pytest.mark.parametrize(

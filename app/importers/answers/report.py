@@ -1,0 +1,29 @@
+"""What became of a batch of answers."""
+
+from typing import Self
+
+import numpy as np
+from pydantic import Field
+
+from app.importers.report import ImportReport, Skipped
+from app.records.batch import Batch
+from app.records.bulk import Added
+
+RUNS_LISTED = 100
+
+
+class AnswersReport(ImportReport):
+    already_stored: int = Field(description="How many were skipped because they were sent before.")
+
+    @classmethod
+    def of(cls, batch: Batch, added: Added, dry_run: bool, **more: object) -> Self:
+        """Repeats are listed as runs, since an export sent twice has a million of them."""
+        breaks = np.flatnonzero(np.diff(added.repeats) > 1)[: RUNS_LISTED - 1] + 1
+        skipped = []
+        for run in np.split(added.repeats, breaks) if len(added.repeats) else []:
+            first, last = batch.where(run[0]), batch.where(run[-1])
+            which = "It was" if first == last else f"{len(run):,} of these were"
+            where = first if first == last else f"{first} to {last}"
+            skipped.append(Skipped(where=where, reason=f"{which} sent before."))
+        counts = {"imported": added.count, "already_stored": len(added.repeats)}
+        return cls.model_validate({**counts, "skipped": skipped, "dry_run": dry_run, **more})
