@@ -3,8 +3,11 @@
 from collections.abc import Iterator
 
 import orjson
+from pydantic import ValidationError
 
+from app.catalogue.chapter import Chapter
 from app.core.errors import Invalid
+from app.importers.banks.checking import explain
 from app.importers.banks.question import Question, Written
 
 
@@ -21,7 +24,19 @@ def read_chapter_json(text: str) -> tuple[Written, Iterator[Question]]:
             "The JSON must be a chapter: an object with `topics`, each with a list of `exercises`.",
         )
     outline = chapter | {"topics": [topic | {"exercises": []} for topic in topics]}
+    # The title, and the topics that these require, may be the stored chapter's.
+    alone = [topic | {"requires": []} for topic in outline["topics"]]
+    as_chapter({"title": "?", **outline, "topics": alone})
+    if not all(isinstance(topic.get("requires", []), list) for topic in topics):
+        raise Invalid("invalid_chapter", "A topic's `requires` must be a list of topic ids.")
     return outline, _questions(topics)
+
+
+def as_chapter(written: Written) -> Chapter:
+    try:
+        return Chapter.model_validate(written)
+    except ValidationError as error:
+        raise Invalid("invalid_chapter", f"Nothing was imported. {explain(error)}.") from None
 
 
 def _lists_exercises(topic: object) -> bool:

@@ -4,6 +4,7 @@ import re
 
 from pydantic import TypeAdapter, ValidationError
 
+from app.catalogue.changes import source_of
 from app.catalogue.exercises import Exercise, prepare
 from app.core.errors import Invalid
 from app.importers.banks.question import Question, Unusable, Written, excerpt
@@ -24,7 +25,7 @@ def check(question: Question, language: str) -> None:
     except ValidationError as error:
         raise Unusable(explain(error, skip=1)) from None
     warnings = _warnings(exercise, language)
-    question.exercise = exercise.model_dump(mode="json", exclude={"id", "difficulty"})
+    question.exercise = source_of(exercise)
     if exercise.type != "external" and any(map(_LOST_MEDIA.match, warnings)):
         # Without its figure or recording, a question could only be answered by guessing.
         asked = _exercises.validate_python({"id": "new", **_as_asked(question.exercise)})

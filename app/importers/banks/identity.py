@@ -13,9 +13,9 @@ from itertools import count
 import orjson
 
 from app.importers.banks.markup import to_text
-from app.importers.banks.question import Question, Written
+from app.importers.banks.question import Question, Written, excerpt
 
-_NUMBERED = re.compile(r"(.+) \([0-9]+\)")
+_NUMBERED = re.compile(r"(.+)~[0-9]+")
 
 
 @dataclass
@@ -42,11 +42,13 @@ def settle_ids(arrivals: list[Arrival], stored: dict[str, Entry]) -> None:
     for entry in stored.values():
         relatives[entry.id if entry.id in namesakes else without_number(entry.id)].append(entry)
     for wanted, family in namesakes.items():
-        numbered = (f"{wanted} ({number})" for number in count(2))
+        numbered = (f"{wanted}~{number}" for number in count(2))
         free = (name for name in numbered if name not in stored and name not in namesakes)
         newcomers = _pair_off(family, relatives[wanted])
         for arrival in newcomers if wanted in stored else newcomers[1:]:
             arrival.id = next(free)
+            if arrival.question.id:
+                arrival.question.note(f"another question has its id, so it became '{arrival.id}'")
 
 
 def without_number(exercise_id: str) -> str:
@@ -96,7 +98,7 @@ def _corrects(arrival: Arrival, old: Entry) -> bool:
     # Outside a category, "Question 1" and "7" are in many a file.
     distinctive = question.category or (question.id and not question.id.isdigit())
     if distinctive and arrival.topic == old.topic:
-        question.note(f"it replaces '{old.id}', which asked something else")
+        question.note(f"it replaces one that asked '{excerpt(_prompt(old))}'")
         return True
     return False
 
@@ -111,7 +113,11 @@ def _offered(entry: Entry) -> frozenset[str]:
 
 
 def _words(entry: Entry) -> frozenset[str]:
-    return frozenset(re.findall(r"\w+", to_text(entry.exercise.get("prompt", "")).casefold()))
+    return frozenset(re.findall(r"\w+", _prompt(entry).casefold()))
+
+
+def _prompt(entry: Entry) -> str:
+    return to_text(entry.exercise.get("prompt", ""))
 
 
 def _overlap(ones: frozenset[str], others: frozenset[str]) -> float:

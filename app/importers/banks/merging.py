@@ -23,6 +23,8 @@ def merge(stored: Written, bank: Bank, options: Options) -> Merger:
     before = _entries(stored)
     settings, topics = _outline(stored, bank, options)
     arrivals, unusable = _arrivals(bank, topics, options)
+    if not arrivals:
+        return Merger(stored, [], before, before)
     if not bank.outline:
         settle_ids(arrivals, before)
     for arrival in arrivals:
@@ -40,10 +42,10 @@ def merge(stored: Written, bank: Bank, options: Options) -> Merger:
     wanted |= {topic["id"] for topic in bank.outline["topics"]} if bank.outline else set()
     wanted |= set() if options.replace else {topic["id"] for topic in stored["topics"]}
     kept = {name: topic | {"exercises": []} for name, topic in topics.items() if name in wanted}
+    retired = [name for name in topics if name not in kept]
     for topic in kept.values():
-        topic["requires"] = [
-            name for name in topic.get("requires", []) if name in kept or name not in topics
-        ]
+        if not (bank.outline and options.replace):
+            topic["requires"] = [name for name in topic.get("requires", []) if name not in retired]
     for entry in after.values():
         exercise = {"id": entry.id, "difficulty": entry.difficulty, **entry.exercise}
         kept[entry.topic]["exercises"].append(exercise)
@@ -55,7 +57,7 @@ def _entries(chapter: Written) -> dict[str, Entry]:
     for topic in chapter["topics"]:
         for written in topic["exercises"]:
             exercise = dict(written)
-            name, difficulty = exercise.pop("id"), exercise.pop("difficulty")
+            name, difficulty = exercise.pop("id"), exercise.pop("difficulty", DEFAULT_DIFFICULTY)
             entries[name] = Entry(name, topic["id"], difficulty, exercise)
     return entries
 
@@ -93,11 +95,9 @@ def _arrivals(
             unusable.add(name)
             continue
         arrival = Arrival(name, topic, question.difficulty, question.exercise, question)
-        content = name, question.difficulty, content_of(arrival)
-        if content in places:
-            question.problem = f"it repeats the question at {places[content]}"
-        else:
-            places[content] = question.place
-            arrivals.append(arrival)
+        first = places.setdefault(content_of(arrival), question.place)
+        if first != question.place and not bank.outline:
+            question.note(f"it repeats the question at {first}")
+        arrivals.append(arrival)
     topics |= {topic["id"]: topic for topic in finder.created}
     return arrivals, unusable

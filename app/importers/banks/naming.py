@@ -5,7 +5,6 @@ import re
 import unicodedata
 
 from app.core import limits
-from app.importers.banks.markup import to_text
 from app.importers.banks.question import Question, Written, excerpt
 
 DEFAULT_TOPIC = "General"
@@ -18,18 +17,16 @@ def as_id(words: str) -> str:
     name = _tidy(words).replace("/", "-")
     if name.strip(".") and len(name) <= _ID_LENGTH:
         return name
-    return f"{name[: _ID_LENGTH - 9]}-{_digest(words)}"
+    return f"{name[: _ID_LENGTH - 13]}-{_digest(words)}"
 
 
 def exercise_id(question: Question, topic: str) -> str:
-    """The question's own id, else its topic and name, else its topic and prompt."""
+    """The question's own id, or a hash of its topic with its name or else its prompt."""
     if question.id:
         return as_id(question.id)
-    if question.name:
-        return as_id(f"{topic}: {question.name}")
-    prompt = _tidy(question.exercise.get("prompt", ""))
-    words = re.findall(r"\w+", to_text(prompt[:500]))
-    return as_id(f"{topic}: {' '.join(words[:6])[:40]} {_digest(prompt)}")
+    # Students can see an id, and a name, which Moodle hides from them, may hold the answer.
+    label = _tidy(question.name or question.exercise.get("prompt", ""))
+    return f"q-{_digest(f'{topic}/{label}')}"
 
 
 class Topics:
@@ -63,4 +60,4 @@ def _tidy(words: str) -> str:
 
 
 def _digest(words: str) -> str:
-    return hashlib.sha256(words.encode()).hexdigest()[:8]
+    return hashlib.sha256(words.encode()).hexdigest()[:12]

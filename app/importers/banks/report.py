@@ -4,6 +4,7 @@ from collections import Counter
 
 from pydantic import BaseModel, Field
 
+from app.core.fields import DEFAULT_DIFFICULTY
 from app.importers.banks.identity import content_of
 from app.importers.banks.merging import Merger
 from app.importers.banks.options import Format
@@ -59,7 +60,7 @@ def report_on(chapter: str, bank: Bank, merger: Merger, *, dry_run: bool) -> Ban
     if unrated:
         notes.append(
             f"no difficulty is given for {unrated:,} of {len(merger.arrivals):,} questions, "
-            "so new ones have difficulty 2"
+            f"so new ones have difficulty {DEFAULT_DIFFICULTY}"
         )
     return BankReport(
         chapter=chapter,
@@ -91,7 +92,7 @@ def report_on(chapter: str, bank: Bank, merger: Merger, *, dry_run: bool) -> Ban
 
 
 def _levels(exercises: list[dict[str, int]]) -> list[LevelCount]:
-    counts = Counter(exercise["difficulty"] for exercise in exercises)
+    counts = Counter(exercise.get("difficulty", DEFAULT_DIFFICULTY) for exercise in exercises)
     return [
         LevelCount(difficulty=difficulty, exercises=count, thin=count < THIN_LEVEL)
         for difficulty, count in sorted(counts.items())

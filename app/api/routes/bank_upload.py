@@ -1,0 +1,46 @@
+from typing import Annotated
+
+from fastapi import Query, Request
+
+from app.api.parameters import ChapterId, DryRun
+from app.api.routing import site_router
+from app.api.uploads import UPLOAD_BODY, UploadedFile
+from app.catalogue.chapter import Language
+from app.core.fields import Title
+from app.importers.banks import importing
+from app.importers.banks.options import HELP, Format, Options
+from app.importers.banks.report import BankReport
+from app.importers.tables import parse_renames
+from app.web.service import service_of
+
+router = site_router("Chapters")
+
+
+@router.post("/chapters/{chapter}/import", openapi_extra=UPLOAD_BODY)
+async def import_bank(
+    request: Request,
+    chapter: ChapterId,
+    upload: UploadedFile,
+    language: Annotated[Language | None, Query(description=HELP["language"])] = None,
+    replace: Annotated[bool, Query(description=HELP["replace"])] = False,
+    topic: Annotated[Title | None, Query(description=HELP["topic"])] = None,
+    column: Annotated[list[str] | None, Query(description=HELP["column"])] = None,
+    format: Annotated[Format | None, Query(description=HELP["format"])] = None,
+    dry_run: DryRun = False,
+) -> BankReport:
+    """Add a question bank to the chapter, which is created if it is new.
+
+    The file is Moodle XML, GIFT, Aiken, a spreadsheet or a chapter's JSON. Each question is
+    imported or listed as skipped, and sending the file again changes nothing.
+    """
+    options = Options(
+        language=language,
+        format=format,
+        topic=topic,
+        columns=parse_renames(column or ()),
+        replace=replace,
+        dry_run=dry_run,
+    )
+    return await importing.import_bank(
+        service_of(request).connection, chapter, upload.data, options
+    )

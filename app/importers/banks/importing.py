@@ -1,0 +1,66 @@
+"""Importing a bank: read it in the sandbox, then merge it into the chapter under its lock."""
+
+import asyncio
+from collections.abc import Callable
+from contextlib import AbstractAsyncContextManager
+
+from pydantic import TypeAdapter, ValidationError
+
+from app.catalogue.chapter import Chapter, Language
+from app.catalogue.reading import get_chapter
+from app.catalogue.storing import lock_chapter, put_chapter
+from app.core.database import Connection, transaction
+from app.core.errors import Invalid, NotFound
+from app.core.fields import Id
+from app.importers.banks.chapter_json import as_chapter
+from app.importers.banks.merging import merge
+from app.importers.banks.options import Options
+from app.importers.banks.question import Written
+from app.importers.banks.reading import Bank, read_bank
+from app.importers.banks.report import BankReport, report_on
+from app.importers.sandbox import run_sandboxed
+
+Connect = Callable[[], AbstractAsyncContextManager[Connection]]
+
+
+async def import_bank(
+    connect: Connect, chapter_id: str, data: bytes, options: Options
+) -> BankReport:
+    """No connection is held while the file is read, which can take seconds."""
+    _check(Id, chapter_id, "is not a chapter id: use up to 200 characters, without '/'")
+    _check(Language | None, options.language, "is not a language code such as en, fr or de-CH")
+    async with connect() as db:
+        language = await db.fetchval(
+            "SELECT language FROM chapters WHERE id = $1 AND NOT retired", chapter_id
+        )
+    bank = await run_sandboxed(read_bank, data, options, language)
+    async with connect() as db, transaction(db):
+        await lock_chapter(db, chapter_id)
+        try:
+            stored = await get_chapter(db, chapter_id)
+        except NotFound:
+            stored = None
+        chapter, report = await asyncio.to_thread(plan, chapter_id, stored, bank, options)
+        if chapter is not None:
+            await put_chapter(db, chapter_id, chapter, dry_run=options.dry_run)
+    return report
+
+
+def plan(
+    chapter_id: str, stored: Chapter | None, bank: Bank, options: Options
+) -> tuple[Chapter | None, BankReport]:
+    """The chapter to store, or None if the file has nothing usable."""
+    written: Written = {"title": chapter_id, "language": bank.language, "topics": []}
+    if stored:
+        written = stored.model_dump(mode="json", exclude_defaults=True)
+        written["language"] = stored.language
+    merger = merge(written, bank, options)
+    chapter = as_chapter(merger.chapter) if merger.arrivals else None
+    return chapter, report_on(chapter_id, bank, merger, dry_run=options.dry_run)
+
+
+def _check(kind: object, value: str | None, fault: str) -> None:
+    try:
+        TypeAdapter(kind).validate_python(value)
+    except ValidationError:
+        raise Invalid("invalid_request", f"{value!r:.80} {fault}.") from None
