@@ -12,7 +12,7 @@ from policies.raw_ucb_pp import RawUcbPlusPlus
 from policies.replay import OnlinePolicy
 from policies.rules import largest_index, require_between, unit_radius
 from policies.spaced_windows import SpacedWindows
-from policies.windows import WindowPolicy, Windows, tightest_bounds
+from policies.windows import WindowPolicy, Windows
 
 
 @dataclass(frozen=True)
@@ -52,7 +52,7 @@ class EffRawUcb(_Spaced, WindowPolicy):
         beliefs: Beliefs | None = None,
     ) -> Choice:
         radius = unit_radius(self.alpha, self.sigma, state.time) / np.sqrt(state.lengths())
-        bound = tightest_bounds(state, radius)
+        bound = state.tightest_bounds(radius)
         return largest_index(bound, state.count, allowed, "error_rate_upper_bound")
 
 

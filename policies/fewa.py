@@ -8,7 +8,9 @@ from policies.base import Choice
 from policies.beliefs import Beliefs
 from policies.history import Bools, Floats, Ints
 from policies.rules import best_allowed, least_known, require_between, unit_radius
-from policies.windows import BLOCK_SIZE, WindowPolicy, Windows
+from policies.windows import WindowPolicy, Windows
+
+BLOCK_SIZE = 2**17  # means looked at in one go: few enough to stay in the CPU's cache
 
 
 @dataclass(frozen=True)
@@ -48,7 +50,7 @@ class Fewa(WindowPolicy):
             if not len(runs := undecided.nonzero()[0]):
                 break
             # Most runs are decided on short windows, so the blocks start small.
-            width = max(min(16 + 4 * done, 4 * BLOCK_SIZE // (len(runs) * len(kept))), 16)
+            width = max(min(16 + 4 * done, BLOCK_SIZE // (len(runs) * len(kept))), 16)
             block = slice(done, min(done + width, len(lengths)))
             means = state.means(cells[:, runs].ravel(), block).reshape(len(kept), len(runs), -1)
             kept[:, runs] = _filter(means, margin / np.sqrt(lengths[block]), kept[:, runs])

@@ -8,14 +8,14 @@ from policies.base import Choice
 from policies.beliefs import Beliefs
 from policies.history import Bools
 from policies.rules import largest_index, require_between
-from policies.windows import WindowPolicy, Windows, tightest_bounds
+from policies.windows import WindowPolicy, Windows
 
 
 @dataclass(frozen=True)
 class RawUcbPlusPlus(WindowPolicy):
     """The radius is √(2σ²(αx + β ln(1 + x)) / h), with x = max(ln(t / Kh), 0).
 
-    It has a kink at h = t / K that rules out RAW-UCB's hull, so every window is read.
+    It has a kink at h = t / K that rules out RAW-UCB's hull (`AllWindows` searches instead).
 
     >>> from policies import next_arm
     >>> next_arm(RawUcbPlusPlus(), 2, arm=[0, 1, 0, 1], reward=[0, 1, 0, 1])
@@ -41,5 +41,5 @@ class RawUcbPlusPlus(WindowPolicy):
         length = state.lengths()
         x = np.log(np.maximum(state.time / allowed.shape[1] / length, 1))
         level = self.alpha * x + self.beta * np.log1p(x) if self.beta else self.alpha * x
-        bound = tightest_bounds(state, self.sigma * np.sqrt(2 * level / length))
+        bound = state.tightest_bounds(self.sigma * np.sqrt(2 * level / length))
         return largest_index(bound, state.count, allowed, "error_rate_upper_bound")

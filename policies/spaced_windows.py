@@ -52,6 +52,10 @@ class SpacedWindows:
     def means(self, cells: Ints, block: slice) -> Floats:
         return self._mean[cells, block]
 
+    def tightest_bounds(self, radius: Floats) -> Floats:
+        bound: Floats = (self._mean + radius).min(axis=1)
+        return bound
+
     def _add_window(self) -> None:
         self._length = np.append(self._length, math.ceil(self._ratio * self._length[-1]))
         self._mean = np.hstack((self._mean, self._mean[:, -1:]))

@@ -7,6 +7,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+from rich.console import Group
 from rich.table import Table
 from rich.text import Text
 
@@ -19,15 +20,15 @@ PLOT_FORMATS = (".png", ".svg", ".pdf")
 Results = Mapping[str, Result]
 
 
-def as_table(study: Study, results: Results) -> Table:
-    table = Table(title=Text(_title(study)), title_justify="left", box=None, pad_edge=False)
+def as_table(study: Study, results: Results) -> Group:
+    table = Table(box=None, pad_edge=False)
     metrics = list(next(iter(results.values())).metrics)
-    table.add_column("policy", overflow="fold")
+    table.add_column("policy", no_wrap=True)
     for metric in metrics:
-        table.add_column(metric.replace("_", " "), justify="right")
+        table.add_column(metric.replace("_", "\n"), justify="right")
     for label, result in results.items():
         table.add_row(Text(label), *(_figure(result.metrics[metric]) for metric in metrics))
-    return table
+    return Group(Text(_title(study)), table)
 
 
 def as_document(study: Study, results: Results) -> dict[str, Any]:

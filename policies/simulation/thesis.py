@@ -58,8 +58,8 @@ class TwoArms(BanditBenchmark):
     name = "two-arms"
     default_policies: ClassVar[tuple[str, ...]] = (
         "raw-ucb",
+        "raw-ucb-pp",
         "eff-raw-ucb",
-        "eff-raw-ucb-pp",
         "fewa",
         *WSWA_TUNINGS,
     )
