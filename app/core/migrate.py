@@ -7,10 +7,10 @@ from pathlib import Path
 import asyncpg
 
 import migrations
-from app.core.database import Connection, connect, lock, transaction
+from app.core.database import Connection, lock, transaction
 from app.core.errors import Conflict, Invalid, Unavailable
+from app.core.first_contact import checked_connection
 
-OLDEST_POSTGRES = 15
 TURN_TIMEOUT = "30min"  # for another replica to finish migrating
 TABLE_TIMEOUT = "15s"  # for a table, while live requests queue up behind us
 IDLE_TIMEOUT = "10min"  # for us, should we vanish without closing the connection
@@ -18,8 +18,7 @@ IDLE_TIMEOUT = "10min"  # for us, should we vanish without closing the connectio
 
 async def migrate(url: str) -> None:
     """Apply every missing revision, all or none. Any number of processes may call this at once."""
-    async with connect(url) as db:
-        await check_server(db)
+    async with checked_connection(url) as db:
         if await stored_revision(db) != latest_revision():
             async with changing_schema(db):
                 if await stored_revision(db) != latest_revision():  # another may have gone first
@@ -33,21 +32,6 @@ def known_revisions() -> list[str]:
 
 def latest_revision() -> str:
     return known_revisions()[-1]
-
-
-async def check_server(db: Connection) -> None:
-    version, encoding = db.get_server_version().major, db.get_settings().server_encoding
-    if version < OLDEST_POSTGRES:
-        raise Invalid(
-            "postgres_too_old",
-            f"Bachot needs Postgres {OLDEST_POSTGRES} or later, and this server is {version}.",
-        )
-    if encoding != "UTF8":
-        raise Invalid(
-            "database_not_utf8",
-            f"This database is encoded in {encoding}, and Bachot needs UTF-8. Make one with: "
-            "CREATE DATABASE bachot ENCODING 'UTF8' LOCALE 'C' TEMPLATE template0",
-        )
 
 
 async def existing_tables(db: Connection) -> set[str]:

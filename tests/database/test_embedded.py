@@ -16,6 +16,7 @@ import pytest
 
 from app.core.embedded import programs, running
 from app.core.errors import Unavailable
+from tests.database.sql import run
 
 only_root = pytest.mark.skipif(os.geteuid() != 0, reason="only root can act as another user")
 
@@ -48,12 +49,6 @@ def command(*arguments):
 
 def url_of(process):
     return process.stdout.readline().strip()
-
-
-def run(url, statement):
-    with psycopg.connect(url, autocommit=True) as connection:
-        cursor = connection.execute(statement)
-        return cursor.fetchone()[0] if cursor.description else None
 
 
 def postmaster(folder):

@@ -1,0 +1,74 @@
+"""`bachot migrate`, `bachot backup` and `bachot restore`."""
+
+from collections.abc import Callable, Coroutine
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, TypeVar
+
+import typer
+
+if TYPE_CHECKING:
+    from app.core.backup_file import Manifest
+
+cli = typer.Typer()
+
+Result = TypeVar("Result")
+AsJson = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
+
+
+@cli.command()
+def migrate(as_json: AsJson = False) -> None:
+    """Bring the database up to this release's format. Other commands do so when they start."""
+    import json
+
+    from app.core.migrate import latest_revision, migrate
+
+    _with_url(migrate)
+    revision = latest_revision()
+    sentence = f"The database is up to date (format {revision})."
+    typer.echo(json.dumps({"revision": revision}) if as_json else sentence)
+
+
+@cli.command()
+def backup(
+    file: Annotated[Path, typer.Argument(help="The file to write, readable by you alone.")],
+    replace: Annotated[bool, typer.Option("--replace", help="Overwrite FILE.")] = False,
+    as_json: AsJson = False,
+) -> None:
+    """Save the whole database to a file. The server can keep running."""
+    from app.core.backup import back_up
+
+    manifest = _with_url(lambda url: back_up(url, file, replace=replace))
+    sentence = f"Saved {_contents(manifest)} to {file}."
+    typer.echo(manifest.model_dump_json() if as_json else sentence)
+
+
+@cli.command()
+def restore(
+    file: Annotated[Path, typer.Argument(help="A file made by `bachot backup`.")],
+    replace: Annotated[
+        bool, typer.Option("--replace", help="Discard what the database holds now.")
+    ] = False,
+    as_json: AsJson = False,
+) -> None:
+    """Load a backup into an empty database, embedded or hosted: all of it or nothing."""
+    from app.core.restore import restore
+
+    manifest = _with_url(lambda url: restore(url, file, replace=replace))
+    sentence = f"Restored {_contents(manifest)}, as of {manifest.created_at:%Y-%m-%d %H:%M} UTC."
+    typer.echo(manifest.model_dump_json() if as_json else sentence)
+
+
+def _with_url(work: Callable[[str], Coroutine[None, None, Result]]) -> Result:
+    """Unlike other commands, these take the database as it is, without migrating it first."""
+    import asyncio
+
+    from app.core.database import database_url
+    from app.core.settings import load_settings
+
+    with database_url(load_settings()) as url:
+        return asyncio.run(work(url))
+
+
+def _contents(manifest: "Manifest") -> str:
+    tables = ("chapters", "students", "answers")
+    return "the database (" + ", ".join(f"{t}: {manifest.count(t):,}" for t in tables) + ")"

@@ -1,0 +1,48 @@
+"""A command's first connection, which says what is wrong when the database will not do."""
+
+from collections.abc import AsyncIterator
+from contextlib import AsyncExitStack, asynccontextmanager
+
+import asyncpg
+
+from app.core.database import Connection, connect
+from app.core.errors import Invalid, Unavailable
+
+OLDEST_POSTGRES = 15
+
+
+@asynccontextmanager
+async def checked_connection(url: str) -> AsyncIterator[Connection]:
+    async with AsyncExitStack() as stack:
+        try:
+            db = await stack.enter_async_context(connect(url))
+        except (OSError, asyncpg.PostgresError, asyncpg.InterfaceError) as error:
+            cause = str(error) or "it did not answer in time"
+            raise Unavailable(
+                "database_unreachable",
+                f"Cannot connect to the database: {cause}. Check BACHOT_DATABASE_URL.",
+            ) from error
+        except ValueError:
+            # The parser's message would quote part of the password.
+            raise Invalid(
+                "bad_setting",
+                "BACHOT_DATABASE_URL is not of the form postgresql://USER:PASSWORD@HOST:PORT/NAME. "
+                "Write @ / ? # in a password as %40 %2F %3F %23.",
+            ) from None
+        _check_server(db)
+        yield db
+
+
+def _check_server(db: Connection) -> None:
+    version, encoding = db.get_server_version().major, db.get_settings().server_encoding
+    if version < OLDEST_POSTGRES:
+        raise Invalid(
+            "postgres_too_old",
+            f"Bachot needs Postgres {OLDEST_POSTGRES} or later, and this server is {version}.",
+        )
+    if encoding != "UTF8":
+        raise Invalid(
+            "database_not_utf8",
+            f"This database is encoded in {encoding}, and Bachot needs UTF-8. Make one with: "
+            "CREATE DATABASE bachot ENCODING 'UTF8' LOCALE 'C' TEMPLATE template0",
+        )
