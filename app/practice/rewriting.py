@@ -35,7 +35,8 @@ from app.practice.validating import earned, name_of
 
 # The score in force for the answer `a`: its last correction's, which is null if it is void.
 SCORE_IN_FORCE = """
-    (SELECT CASE WHEN count(*) = 0 THEN a.score ELSE (array_agg(c.score ORDER BY number DESC))[1] END
+    (SELECT CASE WHEN count(*) = 0 THEN a.score
+                 ELSE (array_agg(c.score ORDER BY number DESC))[1] END
      FROM corrections c WHERE c.student = a.student AND c.answer_id = a.id)
 """
 
@@ -82,7 +83,8 @@ async def lock_students(
     if create:
         await db.execute(
             """
-            INSERT INTO students (id) SELECT id FROM unnest($1::text[]) AS id ORDER BY id COLLATE "C"
+            INSERT INTO students (id) SELECT id FROM unnest($1::text[]) AS id
+            ORDER BY id COLLATE "C"
             ON CONFLICT (id) DO UPDATE SET name = NULL WHERE false  -- only locks the row
             """,
             list(students),
