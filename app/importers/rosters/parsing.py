@@ -40,7 +40,7 @@ class ListedStudent:
 
 
 @dataclass(frozen=True)
-class Roster:
+class ClassList:
     students: list[ListedStudent]
     skipped: list[Skipped]
     id_column: str | None
@@ -48,7 +48,7 @@ class Roster:
 
 def parse_roster(
     data: bytes, class_id: str, renames: Mapping[str, str], sheet: str | None = None
-) -> Roster:
+) -> ClassList:
     layout = Layout(COLUMNS, [["id", "name", "last_name", "first_name", "student"]], renames)
     table = read_table(data, layout, sheet)
     rows = list(islice(table.rows, limits.STUDENTS_PER_CLASS + 1))
@@ -76,7 +76,9 @@ def parse_roster(
     if not students:
         raise Invalid("empty_file", "The file has a header and no students.")
     has_ids = not all(student.id_is_made_up for student in students)
-    return Roster(students, skipped, table.headers[table.columns[id_column]] if has_ids else None)
+    return ClassList(
+        students, skipped, table.headers[table.columns[id_column]] if has_ids else None
+    )
 
 
 def _student_column_holds_ids(columns: Mapping[str, int], rows: list[Row]) -> bool:

@@ -1,0 +1,83 @@
+"""`bachot import answers`: load a log of past answers."""
+
+from typing import TYPE_CHECKING, Annotated, Literal
+
+import typer
+
+from app.cli.options import AsJson, DryRun
+from app.cli.table_files import Columns, Sheet, TableFile, read_file
+
+if TYPE_CHECKING:
+    from app.importers.answers.importing import LogReport
+
+cli = typer.Typer()
+
+
+@cli.command()
+def answers(
+    file: TableFile,
+    chapter: Annotated[
+        str | None, typer.Option(metavar="ID", help="Needed unless the file has a chapter column.")
+    ] = None,
+    timezone: Annotated[
+        str | None, typer.Option(metavar="ZONE", help="For times without an offset: Europe/Paris.")
+    ] = None,
+    date_order: Annotated[
+        Literal["dmy", "mdy"] | None,
+        typer.Option(help="How to read 03/04/2025, if no date in the file settles it."),
+    ] = None,
+    create_missing: Annotated[
+        bool,
+        typer.Option("--create-missing", help="Add unknown topics and exercises to the chapter."),
+    ] = False,
+    columns: Columns = None,
+    sheet: Sheet = None,
+    dry_run: DryRun = False,
+    as_json: AsJson = False,
+) -> None:
+    """Load past answers from a table with student, topic, and correct or score columns."""
+    import asyncio
+
+    from app.cli.output import print_json, progress_bar
+    from app.cli.running import with_database
+    from app.core.faults import checked_id
+    from app.core.settings import load_settings
+    from app.importers.answers.importing import import_log
+    from app.importers.answers.parsing import LogOptions, parse_log
+    from app.importers.sandbox import run_sandboxed
+    from app.importers.tables import UNPACKED_BYTES, parse_renames
+    from app.practice.tutor import Tutor
+
+    tutor = Tutor(load_settings())
+    chapter = None if chapter is None else checked_id(chapter, "--chapter")
+    options = LogOptions(chapter, timezone, date_order, sheet, parse_renames(columns or ()))
+    with progress_bar("Importing") as progress:
+        log = asyncio.run(run_sandboxed(parse_log, read_file(file, UNPACKED_BYTES), options))
+        report = with_database(
+            lambda db: import_log(
+                db, tutor, log, create_missing=create_missing, dry_run=dry_run, progress=progress
+            )
+        )
+    (print_json if as_json else _print_report)(report)
+
+
+def _print_report(report: "LogReport") -> None:
+    from app.cli.output import print_line
+
+    imported, created = (
+        ("Would import", "Would create") if report.dry_run else ("Imported", "Created")
+    )
+    print_line(
+        f"{imported} {report.imported:,} answers. The file has {report.students:,} students."
+    )
+    if report.already_stored:
+        print_line(f"Skipped {report.already_stored:,} that were already stored.")
+    for chapter in report.created_chapters:
+        print_line(f"{created} the chapter '{chapter}'.")
+    if report.created_topics or report.created_exercises:
+        print_line(
+            f"{created} {report.created_topics:,} topics "
+            f"and {report.created_exercises:,} external exercises."
+        )
+    if report.unread_columns:
+        print_line(f"Columns not read (see --column): {', '.join(report.unread_columns)}")
