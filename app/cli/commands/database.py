@@ -6,26 +6,24 @@ from typing import TYPE_CHECKING, Annotated, TypeVar
 
 import typer
 
+from app.cli.options import AsJson
+
 if TYPE_CHECKING:
     from app.core.backup_file import Manifest
 
 cli = typer.Typer()
 
 Result = TypeVar("Result")
-AsJson = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
 
 
 @cli.command()
 def migrate(as_json: AsJson = False) -> None:
     """Bring the database up to this release's format. Other commands do so when they start."""
-    import json
-
     from app.core.migrate import latest_revision, migrate
 
     _with_url(migrate)
     revision = latest_revision()
-    sentence = f"The database is up to date (format {revision})."
-    typer.echo(json.dumps({"revision": revision}) if as_json else sentence)
+    _report({"revision": revision}, f"The database is up to date (format {revision}).", as_json)
 
 
 @cli.command()
@@ -38,8 +36,7 @@ def backup(
     from app.core.backup import back_up
 
     manifest = _with_url(lambda url: back_up(url, file, replace=replace))
-    sentence = f"Saved {_contents(manifest)} to {file}."
-    typer.echo(manifest.model_dump_json() if as_json else sentence)
+    _report(manifest, f"Saved {_contents(manifest)} to {file}.", as_json)
 
 
 @cli.command()
@@ -55,7 +52,7 @@ def restore(
 
     manifest = _with_url(lambda url: restore(url, file, replace=replace))
     sentence = f"Restored {_contents(manifest)}, as of {manifest.created_at:%Y-%m-%d %H:%M} UTC."
-    typer.echo(manifest.model_dump_json() if as_json else sentence)
+    _report(manifest, sentence, as_json)
 
 
 def _with_url(work: Callable[[str], Coroutine[None, None, Result]]) -> Result:
@@ -72,3 +69,12 @@ def _with_url(work: Callable[[str], Coroutine[None, None, Result]]) -> Result:
 def _contents(manifest: "Manifest") -> str:
     tables = ("chapters", "students", "answers")
     return "the database (" + ", ".join(f"{t}: {manifest.count(t):,}" for t in tables) + ")"
+
+
+def _report(result: object, sentence: str, as_json: bool) -> None:
+    from app.cli import output
+
+    if as_json:
+        output.print_json(result)
+    else:
+        output.print_line(sentence)
