@@ -1,0 +1,77 @@
+"""A grid's arrays, spelt out as the dicts of a reply."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from app.practice.records import to_datetime
+from app.reports.estimates import DECIMALS
+from app.reports.grid import SLIPPING, STATES, STATUSES, STRUGGLING, Grid
+from app.reports.messages import HelpNeeded, LevelMastery, StudentRow, TopicMastery, Trouble
+from app.reports.scope import DIFFICULTIES
+
+_TROUBLES: dict[int, Trouble] = {SLIPPING: "slipping", STRUGGLING: "struggling"}
+_NO_LEVEL = -1
+
+
+def student_rows(grid: Grid) -> Iterator[StudentRow]:
+    for index, student in enumerate(grid.students):
+        topics = list(_topics(grid, index))
+        yield {"id": student.row["id"], "name": student.row["name"], "topics": topics}
+
+
+def _topics(grid: Grid, row: int) -> Iterator[TopicMastery]:
+    for (chapter, topic), status, count, at, old, chances, states, counts in zip(
+        grid.columns.topics,
+        grid.status[row].tolist(),
+        grid.counts[row].tolist(),
+        grid.last_at[row].tolist(),
+        grid.old[row].tolist(),
+        grid.chances[:, row].T.tolist(),
+        np.where(grid.has_level[row], grid.state[row], _NO_LEVEL).tolist(),
+        grid.level_counts[row].tolist(),
+        strict=True,
+    ):
+        estimate, lower, upper = chances if count else (None, None, None)
+        levels: list[LevelMastery] = [
+            {"difficulty": level, "state": STATES[state], "answer_count": counts[level - 1]}
+            for level in DIFFICULTIES
+            if (state := states[level - 1]) != _NO_LEVEL
+        ]
+        yield {
+            "chapter": chapter.id,
+            "topic": topic.id,
+            "title": topic.title,
+            "status": STATUSES[status],
+            "answer_count": count,
+            "estimate": estimate,
+            "lower": lower,
+            "upper": upper,
+            "last_answer_at": to_datetime(at) if count else None,
+            "old": old,
+            "levels": levels,
+        }
+
+
+def help_needed(grid: Grid) -> Iterator[HelpNeeded]:
+    spinning = grid.spinning.any(axis=2)
+    stuck_on = np.where(spinning, grid.spinning.argmax(axis=2) + 1, 0)
+    cells = (spinning | (grid.status == SLIPPING) | (grid.status == STRUGGLING)).nonzero()
+    details = grid.status, stuck_on, grid.counts, grid.recent_score, grid.last_at, grid.old
+    for row, column, status, difficulty, count, recent, at, old in zip(
+        *(each.tolist() for each in (*cells, *(detail[cells] for detail in details))), strict=True
+    ):
+        student, (chapter, topic) = grid.students[row].row, grid.columns.topics[column]
+        yield {
+            "student": student["id"],
+            "name": student["name"],
+            "chapter": chapter.id,
+            "topic": topic.id,
+            "title": topic.title,
+            "reason": _TROUBLES.get(status, "wheel_spinning"),
+            "difficulty": difficulty or None,
+            "answer_count": count,
+            "recent_score": round(recent, DECIMALS),
+            "last_answer_at": to_datetime(at),
+            "old": old,
+        }

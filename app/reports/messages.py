@@ -1,0 +1,118 @@
+"""What the mastery reports give. They are plain dicts, since a class has thousands of cells."""
+
+from datetime import datetime
+from typing import Annotated, Any, Literal
+
+from pydantic import ConfigDict, Field, with_config
+from typing_extensions import TypedDict
+
+Status = Literal["not_started", "learning", "struggling", "mastered", "slipping"]
+State = Literal["locked", "open", "validated"]
+Trouble = Literal["slipping", "struggling", "wheel_spinning"]
+
+UsesPriors = Annotated[bool, Field(description="Whether estimates come from learned priors.")]
+Old = Annotated[bool, Field(description="The last answer is over `BACHOT_OLD_AFTER_DAYS` old.")]
+RecentScore = Annotated[float, Field(description="The mean of the topic's last 10 answers.")]
+
+
+class LevelMastery(TypedDict):
+    difficulty: int
+    state: State
+    answer_count: int
+
+
+_TOPIC_EXAMPLE: dict[str, Any] = {
+    "chapter": "fractions",
+    "topic": "add",
+    "title": "Adding fractions",
+    "status": "learning",
+    "answer_count": 14,
+    "estimate": 0.7143,
+    "lower": 0.4913,
+    "upper": 0.8662,
+    "last_answer_at": "2026-05-12T16:20:00Z",
+    "old": False,
+    "levels": [
+        {"difficulty": 1, "state": "validated", "answer_count": 9},
+        {"difficulty": 2, "state": "open", "answer_count": 5},
+    ],
+}
+
+
+@with_config(ConfigDict(json_schema_extra={"examples": [_TOPIC_EXAMPLE]}))
+class TopicMastery(TypedDict):
+    """`estimate`, `lower` and `upper` are chances of a right answer now, null before any answer."""
+
+    chapter: str
+    topic: str
+    title: str
+    status: Status
+    answer_count: int
+    estimate: float | None
+    lower: float | None
+    upper: float | None
+    last_answer_at: datetime | None
+    old: Old
+    levels: list[LevelMastery]
+
+
+class ChapterName(TypedDict):
+    id: str
+    title: str
+    language: str
+
+
+class HelpNeeded(TypedDict):
+    """One student in trouble on one topic."""
+
+    student: str
+    name: str | None
+    chapter: str
+    topic: str
+    title: str
+    reason: Trouble
+    difficulty: Annotated[int | None, Field(description="The level they are stuck on, if any.")]
+    answer_count: int
+    recent_score: RecentScore
+    last_answer_at: datetime
+    old: Old
+
+
+class StudentMastery(TypedDict):
+    student: str
+    name: str | None
+    priors: UsesPriors
+    chapters: list[ChapterName]
+    topics: list[TopicMastery]
+    needs_help: list[HelpNeeded]
+
+
+class TopicSummary(TypedDict):
+    """How many of the class's students have each status, and how they do on average."""
+
+    chapter: str
+    topic: str
+    title: str
+    answer_count: int
+    estimate: Annotated[float | None, Field(description="The mean over those who have started.")]
+    not_started: int
+    learning: int
+    struggling: int
+    mastered: int
+    slipping: int
+
+
+class StudentRow(TypedDict):
+    id: str
+    name: str | None
+    topics: Annotated[list[TopicMastery], Field(description="In the order of the class's topics.")]
+
+
+class ClassMastery(TypedDict):
+    id: str
+    name: str
+    priors: UsesPriors
+    chapters: list[ChapterName]
+    topics: list[TopicSummary]
+    students: list[StudentRow]
+    needs_help: Annotated[list[HelpNeeded], Field(description="The most pressing first.")]

@@ -1,0 +1,63 @@
+"""Which chapters a report covers, and their topics as the columns of a grid."""
+
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+
+from app.catalogue.outline import Outline, TopicOutline
+from app.core.database import Connection
+from app.core.errors import NotFound
+from app.practice.records import topic_of
+from app.practice.rewriting import StudentRecord
+from app.practice.tutor import Tutor
+from app.reports.messages import ChapterName
+from policies.history import Ints
+
+DIFFICULTIES = (1, 2, 3)
+NO_COLUMN = -1
+
+
+class Columns:
+    """Some chapters' topics, apart from retired ones. A topic needs no exercises to be here."""
+
+    def __init__(self, chapters: Sequence[Outline]) -> None:
+        self.chapters = chapters
+        self.topics = [(c, t) for c in chapters for t in c.topics.values() if not t.retired]
+        self.keys: Ints = np.array([topic.key for _, topic in self.topics], np.int64)
+        has_exercises = [[each in t.pools for each in DIFFICULTIES] for _, t in self.topics]
+        self.stocked = np.array(has_exercises, np.bool_).reshape(-1, len(DIFFICULTIES))
+        self._by_key = np.full(self.keys.max(initial=0) + 2, NO_COLUMN, np.int32)
+        self._by_key[self.keys] = np.arange(len(self.keys))
+
+    def __len__(self) -> int:
+        return len(self.topics)
+
+    def of(self, levels: Ints) -> Ints:
+        """The column that each level counts for, or NO_COLUMN."""
+        return self._by_key.take(topic_of(levels), mode="clip").astype(np.int64)
+
+    def chapter_names(self) -> list[ChapterName]:
+        return [{"id": c.id, "title": c.title, "language": c.language} for c in self.chapters]
+
+
+async def columns_for(
+    db: Connection, tutor: Tutor, chapter_ids: Sequence[str], students: Iterable[StudentRecord]
+) -> Columns:
+    """The chapters named, even if retired. With none, those in use that the students started."""
+    if chapter_ids:
+        return Columns([await tutor.catalogue.outline(db, c) for c in dict.fromkeys(chapter_ids)])
+    started: set[int] = set()
+    for student in students:
+        started.update(np.unique(topic_of(student.records["level"])).tolist())
+    chapters = await tutor.catalogue.outlines_of_topics(db, started)
+    return Columns([chapter for chapter in chapters if not chapter.retired])
+
+
+async def topic_in(
+    db: Connection, tutor: Tutor, chapter_id: str, topic_id: str
+) -> tuple[Outline, TopicOutline]:
+    """A topic, retired or not."""
+    chapter = await tutor.catalogue.outline(db, chapter_id)
+    if topic_id not in chapter.topics:
+        raise NotFound("unknown_topic", f"Chapter '{chapter_id}' has no topic '{topic_id}'.")
+    return chapter, chapter.topics[topic_id]
