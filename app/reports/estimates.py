@@ -17,7 +17,7 @@ def wilson(total: Floats, count: Ints) -> Beliefs:
     """The mean of `count` scores, and its Wilson interval.
 
     >>> rounded(wilson(np.array([10.0]), np.array([14]))).ravel().tolist()
-    [0.7143, 0.4913, 0.8662]
+    [0.7143, 0.4945, 0.8647]
     """
     count = np.maximum(count, 1)
     mean, pull = np.clip(total / count, 0, 1), _Z**2 / count

@@ -28,8 +28,8 @@ _TOPIC_EXAMPLE: dict[str, Any] = {
     "status": "learning",
     "answer_count": 14,
     "estimate": 0.7143,
-    "lower": 0.4913,
-    "upper": 0.8662,
+    "lower": 0.4945,
+    "upper": 0.8647,
     "last_answer_at": "2026-05-12T16:20:00Z",
     "old": False,
     "levels": [
