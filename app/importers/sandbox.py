@@ -6,17 +6,18 @@ big file would hold the interpreter for seconds. In a child, neither touches the
 
 import asyncio
 import contextlib
+import errno
 import os
 import pickle
-import signal
 import subprocess
 import sys
+import tempfile
 import threading
 import traceback
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
-from typing import ParamSpec, TypeVar, cast
+from typing import IO, ParamSpec, TypeVar, cast
 
 from app.core.errors import BachotError, TooLarge, Unavailable
 from app.core.limits import MEGABYTE
@@ -27,6 +28,7 @@ RUNNING_AT_ONCE = 2
 ACCEPTED_AT_ONCE = 10
 # Each numpy thread would reserve its share of the capped memory, and a backtrace needs some too.
 CHILD_ENVIRONMENT = {"OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1", "RUST_BACKTRACE": "0"}
+OUT_OF_MEMORY_CODES = (errno.ENOMEM, -6, -9)  # ours, Rust's abort and the kernel's kill
 
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
@@ -50,12 +52,26 @@ async def run_sandboxed(
 
 
 def _supervise(job: Callable[[], Result]) -> Result:
+    # Through nameless files: pipes would need a second copy of each in memory.
+    with tempfile.TemporaryFile() as request, tempfile.TemporaryFile() as reply:
+        pickle.dump(job, request)
+        request.seek(0)
+        _run_child(request, reply)
+        reply.seek(0)
+        outcome = pickle.load(reply)
+    if isinstance(outcome, BachotError):
+        raise outcome
+    return cast(Result, outcome)
+
+
+def _run_child(request: IO[bytes], reply: IO[bytes]) -> None:
     try:
         child = subprocess.run(
             # -P keeps the working directory, which may hold another `app`, off the path.
             [sys.executable, "-P", "-m", __name__, str(MEMORY_BYTES)],
-            input=pickle.dumps(job),
-            capture_output=True,
+            stdin=request,
+            stdout=reply,
+            stderr=subprocess.PIPE,
             timeout=SECONDS,
             env=os.environ | CHILD_ENVIRONMENT,
             check=False,
@@ -64,14 +80,10 @@ def _supervise(job: Callable[[], Result]) -> Result:
         raise TooLarge(
             "file_too_slow", f"The file takes over {SECONDS} seconds to read. Split it."
         ) from None
-    if child.returncode in (-signal.SIGABRT, -9):  # how Rust and the kernel answer a lack of memory
+    if child.returncode in OUT_OF_MEMORY_CODES:
         raise _out_of_memory()
     if child.returncode:
         raise RuntimeError(f"The parser failed:\n{child.stderr.decode(errors='replace')}")
-    outcome = pickle.loads(child.stdout)
-    if isinstance(outcome, BachotError):
-        raise outcome
-    return cast(Result, outcome)
 
 
 def _out_of_memory() -> TooLarge:
@@ -93,18 +105,22 @@ def _restrain(memory_bytes: int) -> None:
         resource.setrlimit(resource.RLIMIT_AS, (memory_bytes, memory_bytes))
 
 
+def _outcome() -> object:
+    try:
+        return pickle.load(sys.stdin.buffer)()
+    except BachotError as error:
+        return error
+
+
 def _work() -> None:
     _restrain(int(sys.argv[1]))
     try:
-        outcome = pickle.dumps(pickle.load(sys.stdin.buffer)())
-    except BachotError as error:
-        outcome = pickle.dumps(error)
+        pickle.dump(_outcome(), sys.stdout.buffer)
     except MemoryError:
-        outcome = pickle.dumps(_out_of_memory())
+        sys.exit(errno.ENOMEM)
     except Exception as error:
         # Without its message, which may quote a child's name and would reach the logs.
         sys.exit("".join([*traceback.format_tb(error.__traceback__), type(error).__name__]))
-    sys.stdout.buffer.write(outcome)
 
 
 if __name__ == "__main__":

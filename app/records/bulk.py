@@ -31,7 +31,7 @@ Progress = Callable[[float], None]  # is given the share done so far
 
 
 class Added(NamedTuple):
-    count: int
+    imported: int
     repeats: Ints  # the batch's rows that were there already, in order
 
 

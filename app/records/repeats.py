@@ -46,7 +46,8 @@ async def find_repeats(
     repeats = []
     for student, row in sent:
         number, answer_id = batch.subject_numbers[row], batch.ids[row]
-        values = _Values(*keys[number], batch.scores[row], batch.times[row])
+        topic, exercise, difficulty = keys[number]
+        values = _Values(topic, exercise, difficulty, batch.scores[row], batch.times[row])
         first = known.setdefault((student, answer_id), values)
         if first is values:
             continue

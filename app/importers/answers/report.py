@@ -25,5 +25,5 @@ class AnswersReport(ImportReport):
             which = "It was" if first == last else f"{len(run):,} of these were"
             where = first if first == last else f"{first} to {last}"
             skipped.append(Skipped(where=where, reason=f"{which} sent before."))
-        counts = {"imported": added.count, "already_stored": len(added.repeats)}
+        counts = {"imported": added.imported, "already_stored": len(added.repeats)}
         return cls.model_validate({**counts, "skipped": skipped, "dry_run": dry_run, **more})
