@@ -1,0 +1,109 @@
+"""Sign-in links. The site says who someone is; Bachot keeps no passwords."""
+
+from datetime import datetime, timedelta
+from typing import Literal, Self
+
+from pydantic import BaseModel, ConfigDict, Field, model_validator
+
+from app.access.sessions import SESSION_LIFETIME
+from app.access.tokens import hash_token, new_token
+from app.core import limits
+from app.core.database import Connection
+from app.core.errors import NotFound
+from app.core.fields import Id, Input
+from policies.base import Mode
+
+SIGN_IN_PATH = "/sign-in/{token}"
+DEFAULT_SECONDS = 600
+LONGEST_SECONDS = 30 * 24 * 3600
+
+Language = Literal["en", "fr"]
+
+
+class LinkRequest(Input):
+    """Give exactly one of `student` and `teacher`."""
+
+    model_config = ConfigDict(
+        json_schema_extra={
+            "examples": [
+                {"student": "s1", "mode": "mastery", "chapters": ["fractions"]},
+                {"teacher": "t1", "expires_in": 60},
+            ]
+        }
+    )
+
+    student: Id | None = Field(None, description="Created on first use.")
+    teacher: Id | None = Field(None, description="Sees the classes that list this id.")
+    expires_in: int = Field(
+        DEFAULT_SECONDS, ge=1, le=LONGEST_SECONDS, strict=True, description="In seconds."
+    )
+    mode: Mode | None = Field(None, description="With `chapters`, the student starts at once.")
+    chapters: list[Id] | None = Field(
+        None,
+        min_length=1,
+        max_length=limits.CHAPTERS_PER_REQUEST,
+        description="Picked for the student, who can still choose others.",
+    )
+    language: Language | None = Field(None, description="Of the pages. Default: the browser's.")
+
+    @model_validator(mode="after")
+    def _is_for_one_person(self) -> Self:
+        if (self.student is None) == (self.teacher is None):
+            raise ValueError("give exactly one of student and teacher")
+        if self.teacher and (self.mode or self.chapters):
+            raise ValueError("mode and chapters are for a student's link")
+        return self
+
+
+class Link(BaseModel):
+    url: str = Field(
+        description="Whoever has it is signed in, until it expires or they sign out.",
+        examples=["https://bachot.example.org/sign-in/q3Zk0c7yVn1sLw"],
+    )
+    expires_at: datetime
+
+
+async def create_link(db: Connection, request: LinkRequest, origin: str) -> Link:
+    """`origin` is the scheme and host at which browsers reach the pages."""
+    await _check_chapters(db, request.chapters or [])
+    await _sweep(db)
+    token = new_token()
+    expires_at = await db.fetchval(
+        """
+        WITH known AS (
+            INSERT INTO students (id) SELECT $2 WHERE $2::text IS NOT NULL ON CONFLICT DO NOTHING
+        )
+        INSERT INTO links (hash, student, teacher, mode, chapters, expires_at)
+        VALUES ($1, $2, $3, $4, $5, now() + $6) RETURNING expires_at
+        """,
+        hash_token(token),
+        request.student,
+        request.teacher,
+        request.mode,
+        request.chapters,
+        timedelta(seconds=request.expires_in),
+    )
+    url = origin.rstrip("/") + SIGN_IN_PATH.format(token=token)
+    query = f"?lang={request.language}" if request.language else ""
+    return Link(url=url + query, expires_at=expires_at)
+
+
+async def _check_chapters(db: Connection, chapter_ids: list[str]) -> None:
+    missing = chapter_ids and await db.fetchval(
+        "SELECT unnest($1::text[]) EXCEPT SELECT id FROM chapters WHERE NOT retired", chapter_ids
+    )
+    if missing:
+        raise NotFound("unknown_chapter", f"chapters: no chapter '{missing}' is in use.")
+
+
+async def _sweep(db: Connection) -> None:
+    """Each new link clears away some whose last possible session has ended."""
+    await db.execute(
+        """
+        DELETE FROM links WHERE hash IN (
+            SELECT hash FROM links WHERE expires_at < now() - $1::interval
+            ORDER BY expires_at LIMIT 100 FOR UPDATE SKIP LOCKED
+        )
+        """,
+        SESSION_LIFETIME,
+    )

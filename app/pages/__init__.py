@@ -1,0 +1,1 @@
+"""Pages for students and teachers, rendered on the server."""

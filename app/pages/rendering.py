@@ -1,0 +1,89 @@
+"""Templates, in the reader's language."""
+
+from collections.abc import Callable, Mapping
+from functools import partial
+from pathlib import Path
+from typing import Any
+from urllib.parse import quote, urlencode
+
+from babel.numbers import format_percent
+from babel.support import Translations
+from fastapi import Request
+from fastapi.responses import HTMLResponse, RedirectResponse
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+
+from app.pages.assets import static
+from app.pages.cookies import csrf_token
+from app.pages.languages import LANGUAGES, language_of, load_translations
+
+COMMON = Path(__file__).parent
+
+
+class Templates:
+    """An area's `templates` folder and `fr.po`, with the common ones behind them.
+
+    Templates get `session`, `language`, `csrf_token`, `static(name)`, `url(*segments, **query)`,
+    the filter `percent`, and `_`, `ngettext` and `{% trans %}`, which escape their values.
+    """
+
+    def __init__(self, folder: Path, filters: Mapping[str, Callable[..., Any]] = {}) -> None:
+        folders = [folder, COMMON]
+        self._translations = {each: load_translations(each, folders) for each in LANGUAGES}
+        self._environments = {
+            language: _environment(folders, language, translations, filters)
+            for language, translations in self._translations.items()
+        }
+
+    def translations(self, request: Request) -> Translations:
+        """For text made outside a template."""
+        return self._translations[language_of(request)]
+
+    def render(
+        self, request: Request, template: str, /, status_code: int = 200, **context: Any
+    ) -> HTMLResponse:
+        page = self._environments[language_of(request)].get_template(template)
+        html = page.render(
+            session=getattr(request.state, "session", None),
+            csrf_token=csrf_token(request),
+            in_language=partial(_in_language, request),
+            **context,
+        )
+        return HTMLResponse(html, status_code)
+
+
+def url(*segments: object, **query: Any) -> str:
+    """An address on this site, whatever the ids hold. Lists repeat; None is left out."""
+    path = "/" + "/".join(quote(str(segment), safe="") for segment in segments)
+    given = urlencode({name: value for name, value in query.items() if value is not None}, True)
+    return f"{path}?{given}" if given else path
+
+
+def redirect(address: str) -> RedirectResponse:
+    return RedirectResponse(address, 303)
+
+
+def _in_language(request: Request, language: str) -> str:
+    kept = [pair for pair in request.query_params.multi_items() if pair[0] != "lang"]
+    return "?" + urlencode([*kept, ("lang", language)])
+
+
+def _environment(
+    folders: list[Path],
+    language: str,
+    translations: Translations,
+    filters: Mapping[str, Callable[..., Any]],
+) -> Environment:
+    environment = Environment(
+        loader=FileSystemLoader([folder / "templates" for folder in folders]),
+        extensions=["jinja2.ext.i18n"],
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        auto_reload=False,
+    )
+    environment.policies["ext.i18n.trimmed"] = True
+    environment.install_gettext_translations(translations, newstyle=True)  # type: ignore[attr-defined]
+    environment.globals.update(language=language, languages=LANGUAGES, static=static, url=url)
+    environment.filters.update(filters, percent=partial(format_percent, locale=language))
+    return environment

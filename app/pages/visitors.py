@@ -1,0 +1,44 @@
+"""Who is signed in: dependencies for the routes of pages."""
+
+from typing import Annotated
+
+from fastapi import Depends, Request
+
+from app.access.sessions import Session, find_session
+from app.core.errors import Forbidden, NotFound, Unauthorized
+from app.pages import cookies
+from app.web.service import Db
+
+
+async def _visitor(request: Request, db: Db) -> Session | None:
+    token = request.cookies.get(cookies.SESSION)
+    session = request.state.session = await find_session(db, token) if token else None
+    return session
+
+
+Visitor = Annotated[Session | None, Depends(_visitor)]
+
+
+async def _signed_in(session: Visitor) -> Session:
+    if session is None:
+        raise Unauthorized("signed_out", "There is no session.")
+    return session
+
+
+SignedIn = Annotated[Session, Depends(_signed_in)]
+
+
+async def _student(session: SignedIn) -> Session:
+    if session.is_teacher:
+        raise Forbidden("for_students", "This page is for students.")
+    return session
+
+
+async def _teacher(session: SignedIn) -> Session:
+    if not session.is_teacher:
+        raise NotFound("unknown_page", "This page is for teachers.")
+    return session
+
+
+Student = Annotated[Session, Depends(_student)]
+Teacher = Annotated[Session, Depends(_teacher)]
