@@ -1,0 +1,42 @@
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from app.cli.options import AsJson
+
+cli = typer.Typer()
+
+
+@cli.command()
+def fit(
+    holdout: Annotated[
+        Path | None,
+        typer.Option(
+            exists=True,
+            dir_okay=False,
+            help="Students to score on and not learn from, one a line. Default: one in five.",
+        ),
+    ] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Learn priors from the log, and use them if they beat what is in use."""
+    from app.cli import output
+    from app.cli.fit_output import print_fit
+    from app.cli.running import give_way, with_database
+    from app.core.settings import load_settings
+    from app.fitting.learning import learn
+    from app.importers.text import decode
+    from app.practice.tutor import Tutor
+
+    held_out = None
+    if holdout:
+        held_out = {line.strip() for line in decode(holdout.read_bytes()).splitlines()}
+    tutor = Tutor(load_settings())
+    give_way()
+    with output.progress_bar("Fitting") as progress:
+        report = with_database(lambda db: learn(db, tutor, held_out, progress))
+    if as_json:
+        output.print_json(report)
+    else:
+        print_fit(report)

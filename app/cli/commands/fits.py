@@ -1,0 +1,67 @@
+from collections.abc import Awaitable, Callable
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from app.cli.options import AsJson
+
+if TYPE_CHECKING:
+    from app.core.database import Connection
+
+cli = typer.Typer(name="fits", help="Stored fits, and which is in use.", no_args_is_help=True)
+
+
+@cli.command("list")
+def list_(as_json: AsJson = False) -> None:
+    """List the stored fits."""
+    from app.cli import output
+    from app.cli.running import with_database
+    from app.fitting.versions import list_fits
+
+    fits = with_database(list_fits)
+    if as_json:
+        output.print_json({"fits": fits})
+    else:
+        output.print_table(
+            ["Fit", "Made", "Answers", "AUC", "Log loss", "In use"],
+            [
+                (
+                    *(fit.id, fit.created_at.date(), f"{fit.learned_answers:,}"),
+                    *(f"{fit.auc:.3f}", f"{fit.log_loss:.3f}", "yes" if fit.active else ""),
+                )
+                for fit in fits
+            ],
+        )
+
+
+@cli.command()
+def rollback() -> None:
+    """Go back to what was in use before: an earlier fit, or no priors."""
+    from app.fitting.versions import roll_back
+
+    _switch(roll_back)
+
+
+@cli.command()
+def activate(fit: Annotated[int, typer.Argument(min=1, max=2**31 - 1)]) -> None:
+    """Use this fit, whatever its scores."""
+    from app.fitting import versions
+
+    _switch(lambda db: versions.activate(db, fit))
+
+
+def _switch(change: Callable[["Connection"], Awaitable[object]]) -> None:
+    from app.cli.output import progress_bar
+    from app.cli.running import give_way, with_database
+    from app.core.settings import load_settings
+    from app.fitting.versions import list_fits, refresh_posteriors
+    from app.practice.tutor import Tutor
+
+    async def work(db: "Connection") -> str:
+        await change(db)
+        with progress_bar("Updating students") as progress:
+            await refresh_posteriors(db, Tutor(load_settings()), progress)
+        return next((f"Fit {fit.id}" for fit in await list_fits(db) if fit.active), "No fit")
+
+    give_way()
+    typer.echo(f"{with_database(work)} is in use.")

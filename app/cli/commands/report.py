@@ -1,0 +1,32 @@
+import typer
+
+from app.cli.options import AsJson
+
+cli = typer.Typer()
+
+
+@cli.command()
+def report(chapter: str, as_json: AsJson = False) -> None:
+    """List a chapter's exercises that look wrong."""
+    from app.cli import output
+    from app.cli.running import with_database
+    from app.core.settings import load_settings
+    from app.practice.tutor import Tutor
+    from app.reports.authors import author_report
+
+    found = with_database(lambda db: author_report(db, Tutor(load_settings()), chapter))
+    if as_json:
+        output.print_json(found)
+        return
+    output.print_line(
+        f"{found.checked_count:,} of {found.exercise_count:,} exercises have enough answers to "
+        f"check. Those that look wrong: {len(found.exercises):,}."
+    )
+    if found.exercises:
+        output.print_table(
+            ["Exercise", "Topic", "Students", "Problem"],
+            [
+                (e.id, e.topic, e.student_count, " ".join(p.message for p in e.problems))
+                for e in found.exercises
+            ],
+        )

@@ -1,0 +1,1 @@
+"""Learning priors from the log, and choosing which fit is in use."""

@@ -1,0 +1,74 @@
+"""The answers that a fit learns from, and those that it is judged on."""
+
+import hashlib
+from collections.abc import Collection
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from app.core.database import Connection
+from app.core.errors import Invalid
+from app.practice.records import Records, difficulty_of, topic_of
+from app.practice.rewriting import read_students
+from policies.priors import Log
+
+MOST_ANSWERS = 5_000_000  # beyond that, memory grows and the priors no longer improve
+FEWEST_STUDENTS = 5
+HELD_OUT_ONE_IN = 5
+BATCH_STUDENTS = 500
+
+
+class Sample(NamedTuple):
+    learning: Log
+    held_out: Log
+
+
+async def read_sample(db: Connection, held_out: Collection[str] | None) -> Sample:
+    """The students who practised most recently, split so that none is on both sides."""
+    histories = await _histories(db)
+    if len(histories) < FEWEST_STUDENTS:
+        detail = (
+            f"A fit needs answers from {FEWEST_STUDENTS} students; the log has {len(histories)}."
+        )
+        raise Invalid("too_few_answers", detail)
+    if held_out is None:
+        # By a hash of the id, so that successive fits are judged on much the same students.
+        ranked = sorted(histories, key=lambda student: hashlib.sha256(student.encode()).digest())
+        held_out = ranked[: len(ranked) // HELD_OUT_ONE_IN]
+    judges = histories.keys() & held_out
+    if not judges or len(judges) == len(histories):
+        detail = f"--holdout lists {'all' if judges else 'none'} of the students who have answers."
+        raise Invalid("bad_holdout", detail)
+    return Sample(
+        _as_log([histories[student] for student in sorted(histories.keys() - judges)]),
+        _as_log([histories[student] for student in sorted(judges)]),
+    )
+
+
+async def _histories(db: Connection) -> dict[str, Records]:
+    rows = await db.fetch("SELECT id FROM students ORDER BY active_at DESC, id")
+    histories: dict[str, Records] = {}
+    total = 0
+    for start in range(0, len(rows), BATCH_STUDENTS):
+        batch = await read_students(db, (row["id"] for row in rows[start : start + BATCH_STUDENTS]))
+        histories |= {name: found.records for name, found in batch.items() if len(found.records)}
+        total += sum(len(found.records) for found in batch.values())
+        if total >= MOST_ANSWERS:
+            break
+    return histories
+
+
+def _as_log(histories: list[Records]) -> Log:
+    def column(name: str, kind: type[np.generic]) -> NDArray[Any]:
+        return np.concatenate([records[name] for records in histories], dtype=kind)
+
+    level = column("level", np.int64)
+    return Log(
+        student=np.arange(len(histories)).repeat([len(records) for records in histories]),
+        topic=topic_of(level),
+        difficulty=difficulty_of(level),
+        exercise=column("exercise", np.int64),
+        score=column("score", np.float64),
+        fresh=column("fresh", np.bool_),
+    )

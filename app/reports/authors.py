@@ -1,0 +1,111 @@
+"""For a chapter's author: the exercises that look wrong."""
+
+import asyncio
+from typing import Literal
+
+import numpy as np
+from pydantic import BaseModel, Field
+
+from app.catalogue.outline import ExerciseEntry, Outline
+from app.core.database import Connection
+from app.practice.rewriting import SCORE_IN_FORCE
+from app.practice.tutor import Tutor
+from app.reports.suspects import FEWEST_STUDENTS, Findings, FirstAnswers, examine
+
+
+class Symptom(BaseModel):
+    code: Literal["nearly_everyone_fails", "strong_students_no_better", "wrong_difficulty"]
+    message: str
+
+
+class Suspect(BaseModel):
+    id: str
+    topic: str
+    difficulty: int
+    student_count: int
+    success_rate: float = Field(description="Of each student's first answer.")
+    correlation: float = Field(description="Between its score and how students do elsewhere.")
+    suggested_difficulty: int
+    problems: list[Symptom]
+
+
+class AuthorReport(BaseModel):
+    chapter: str
+    exercise_count: int
+    checked_count: int = Field(description=f"Those answered by {FEWEST_STUDENTS} students or more.")
+    exercises: list[Suspect] = Field(description="Those that look wrong, lowest success first.")
+
+
+async def author_report(db: Connection, tutor: Tutor, chapter_id: str) -> AuthorReport:
+    await tutor.refresh(db)
+    [chapter] = await tutor.catalogue.outlines(db, [chapter_id])
+    exercises = [exercise for exercise in chapter.exercises.values() if not exercise.retired]
+    answers = await _first_answers(db, chapter, exercises)
+    suspects, checked = [], 0
+    if answers:
+        topic, difficulty = np.array([(e.topic_key, e.difficulty) for e in exercises]).T
+        findings = await asyncio.to_thread(examine, answers, topic, difficulty)
+        checked = int((findings.students >= FEWEST_STUDENTS).sum())
+        flagged = (
+            findings.fails | findings.undiscerning | (findings.fitting_difficulty != difficulty)
+        )
+        suspects = [_suspect(chapter, exercises[n], findings, n) for n in flagged.nonzero()[0]]
+    return AuthorReport(
+        chapter=chapter_id,
+        exercise_count=len(exercises),
+        checked_count=checked,
+        exercises=sorted(suspects, key=lambda suspect: suspect.success_rate),
+    )
+
+
+async def _first_answers(
+    db: Connection, chapter: Outline, exercises: list[ExerciseEntry]
+) -> FirstAnswers | None:
+    """Answers to earlier versions are left out, so that a mended exercise starts afresh."""
+    # Packed by Postgres: decoding a million values one by one would hold up other requests.
+    packed = await db.fetchval(
+        f"""
+        SELECT string_agg(int8send(student) || int8send(number - 1) || float8send(score), '')
+        FROM (
+            SELECT DISTINCT ON (a.student, e.number)
+                dense_rank() OVER (ORDER BY a.student) AS student, e.number,
+                {SCORE_IN_FORCE} AS score
+            FROM answers a
+            JOIN unnest($2::int[], $3::int[]) WITH ORDINALITY AS e (key, version, number)
+                ON e.key = a.exercise_key AND e.version = coalesce(a.exercise_version, e.version)
+            WHERE a.topic_key = ANY($1) ORDER BY a.student, e.number, a.at, a.sequence
+        ) AS first WHERE score IS NOT NULL
+        """,
+        list(chapter.topics_by_key),
+        [exercise.key for exercise in exercises],
+        [exercise.version for exercise in exercises],
+    )
+    if packed is None:
+        return None
+    rows = np.frombuffer(packed, ">i8,>i8,>f8")
+    return FirstAnswers(
+        rows["f0"].astype(np.int64), rows["f1"].astype(np.int64), rows["f2"].astype(np.float64)
+    )
+
+
+def _suspect(chapter: Outline, exercise: ExerciseEntry, findings: Findings, n: int) -> Suspect:
+    success, fitting, problems = findings.success[n], int(findings.fitting_difficulty[n]), []
+    if findings.fails[n]:
+        message = f"Only {success:.0%} get it right. Check its key."
+        problems.append(Symptom(code="nearly_everyone_fails", message=message))
+    if findings.undiscerning[n]:
+        message = "Strong students do no better than weak ones. Check its wording and its key."
+        problems.append(Symptom(code="strong_students_no_better", message=message))
+    if fitting != exercise.difficulty:
+        message = f"It is tagged {exercise.difficulty} but behaves like difficulty {fitting}."
+        problems.append(Symptom(code="wrong_difficulty", message=message))
+    return Suspect(
+        id=exercise.id,
+        topic=chapter.topics_by_key[exercise.topic_key].id,
+        difficulty=exercise.difficulty,
+        student_count=int(findings.students[n]),
+        success_rate=round(success, 3),
+        correlation=round(findings.correlation[n], 3),
+        suggested_difficulty=fitting,
+        problems=problems,
+    )
