@@ -1,0 +1,125 @@
+"""Weeks of a made-up student's work, done through the real practice calls and then backdated."""
+
+from collections import Counter
+from collections.abc import Mapping
+from datetime import UTC, datetime, timedelta
+from random import Random
+
+from app.catalogue.exercises import reveal
+from app.core.database import Connection
+from app.demo.mistakes import wrong_response
+from app.demo.students import Character
+from app.practice.answering import answer_attempt
+from app.practice.messages import NextRequest, Outcome, Served, Submission
+from app.practice.serving import next_exercise
+from app.practice.tutor import Tutor
+
+SERIES = 8
+DAYS = 24
+SET_CHAPTERS = ["fractions", "algebra"]
+
+
+class Simulation:
+    def __init__(
+        self,
+        db: Connection,
+        tutor: Tutor,
+        prompts: Mapping[str, str],
+        student: str,
+        character: Character,
+    ) -> None:
+        self._db, self._tutor, self._prompts = db, tutor, prompts
+        self._student, self._character = student, character
+        self._rng = Random(student)
+        self._practice: Counter[tuple[str, int]] = Counter()
+        self._outcomes: list[Outcome] = []
+
+    async def work_through_the_course(self) -> None:
+        character = self._character
+        for number in range(character.series):
+            # The class took up fractions first, and then worked on both chapters by turns.
+            chapter = SET_CHAPTERS[number % 3 != 0 and number > 2]
+            if not await self._series(NextRequest(mode="mastery", chapters=[chapter])):
+                await self._series(NextRequest(mode="mastery", chapters=SET_CHAPTERS))
+        if character.series > 6:
+            await self._series(NextRequest(mode="revision", chapters=SET_CHAPTERS))
+        if topic := character.forgets:
+            only = {"chapters": SET_CHAPTERS, "topics": [topic]}
+            await self._series(NextRequest(mode="mastery", **only), 40, chance=1)
+            await self._series(NextRequest(mode="revision", **only), 11, chance=0.15)
+
+    async def stop_short_of_a_level(self) -> None:
+        """Leave the student two right answers from a celebration."""
+        request, start = NextRequest(mode="mastery", chapters=SET_CHAPTERS), len(self._outcomes)
+        while await self._series(request, 1, chance=1):
+            if self._outcomes[-1]["validated"] and len(self._outcomes) - start > SERIES // 2:
+                break
+        undone = [self._outcomes.pop()["id"] for _ in range(2)]
+        await self._db.execute(
+            """
+            WITH undone AS (DELETE FROM validations WHERE student = $1 AND answer_id = ANY($2))
+            DELETE FROM answers WHERE student = $1 AND id = ANY($2)
+            """,
+            self._student,
+            undone,
+        )
+
+    async def backdate(self) -> None:
+        """Spread the series over the past weeks. The caller then rebuilds from the log."""
+        rng, count = self._rng, -(-len(self._outcomes) // SERIES)
+        afternoon = datetime.now(UTC).replace(hour=15, minute=0)
+        last, times = rng.randint(1, 3), []
+        for number in range(count):
+            days_ago = last + (DAYS - last) * (count - 1 - number) // count
+            start = afternoon - timedelta(days=days_ago, minutes=-rng.randrange(180))
+            times += [start + timedelta(seconds=50 * n + rng.randrange(30)) for n in range(SERIES)]
+        await self._db.execute(
+            """
+            WITH dates AS (SELECT * FROM unnest($2::text[], $3::timestamptz[]) AS d (id, at)),
+            validated AS (
+                UPDATE validations SET at = dates.at FROM dates
+                WHERE student = $1 AND answer_id = dates.id
+            ), closed AS (DELETE FROM attempts WHERE student = $1)
+            UPDATE answers SET at = dates.at FROM dates WHERE student = $1 AND answers.id = dates.id
+            """,
+            self._student,
+            [outcome["id"] for outcome in self._outcomes],
+            sorted(times)[: len(self._outcomes)],
+        )
+
+    async def _series(
+        self, request: NextRequest, length: int = SERIES, chance: float | None = None
+    ) -> bool:
+        """Whether there was enough to do."""
+        db, tutor, student = self._db, self._tutor, self._student
+        served = await next_exercise(db, tutor, student, request, key_hash=None)
+        for number in range(length):
+            if served["status"] != "exercise":
+                return False
+            submission = await self._submission(served, chance)
+            submission.next = number < length - 1
+            outcome = await answer_attempt(
+                db, tutor, student, served["attempt"], submission, key_hash=None
+            )
+            self._outcomes.append(outcome)
+            served = outcome.get("next", served)
+        return True
+
+    async def _submission(self, served: Served, chance: float | None) -> Submission:
+        exercise, rng = served["exercise"], self._rng
+        level = exercise["topic"], exercise["difficulty"]
+        self._practice[level] += 1
+        right = rng.random() < (chance or self._character.chance(exercise, self._practice[level]))
+        if not right and rng.random() < 0.1:
+            return Submission(skip=True)
+        [(key, version, shuffle)] = await self._db.fetch(
+            "SELECT exercise_key, exercise_version, shuffle FROM attempts"
+            " WHERE student = $1 AND id = $2",
+            self._student,
+            served["attempt"],
+        )
+        content = await self._tutor.catalogue.content(self._db, key, version)
+        response = reveal(content, shuffle).solution
+        if not right:
+            response = wrong_response(exercise, self._prompts[exercise["id"]], response, rng)
+        return Submission(response=response)
