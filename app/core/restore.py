@@ -47,7 +47,7 @@ async def load(db: Connection, path: Path, *, replace: bool = False) -> Manifest
         if tables != sorted(manifest.tables):
             raise backup_file.damaged(path)
         try:
-            async with _foreign_keys_checked_last(db, tables):
+            async with _keys_and_indexes_last(db, tables):
                 await db.execute(f"TRUNCATE {listed(tables)}")
                 for table, saved in manifest.tables.items():
                     with archive.open(backup_file.member(table)) as rows:
@@ -108,20 +108,26 @@ async def _refuse_if_serving(db: Connection) -> None:
 
 
 @asynccontextmanager
-async def _foreign_keys_checked_last(db: Connection, tables: list[str]) -> AsyncIterator[None]:
-    """Tables then load in any order, and one join replaces a look-up for every row."""
-    keys = await db.fetch(
+async def _keys_and_indexes_last(db: Connection, tables: list[str]) -> AsyncIterator[None]:
+    """Tables then load in any order, and one sort or join replaces a look-up for every row."""
+    steps = await db.fetch(
         """
-        SELECT conrelid::regclass::text, quote_ident(conname), pg_get_constraintdef(oid)
-        FROM pg_constraint WHERE contype = 'f' AND conrelid = ANY($1::text[]::regclass[])
+        SELECT contype = 'f' AS is_foreign_key,
+            format('ALTER TABLE %s DROP CONSTRAINT %I', conrelid::regclass, conname) AS remove,
+            format('ALTER TABLE %s ADD CONSTRAINT %I %s',
+                   conrelid::regclass, conname, pg_get_constraintdef(oid)) AS put_back
+        FROM pg_constraint
+        WHERE contype IN ('f', 'p', 'u') AND conrelid = ANY($1::text[]::regclass[])
+        UNION ALL
+        SELECT false, format('DROP INDEX %s', indexrelid::regclass), pg_get_indexdef(indexrelid)
+        FROM pg_index WHERE NOT indisunique AND indrelid = ANY($1::text[]::regclass[])
+        ORDER BY is_foreign_key
         """,
         tables,
     )
-    for table, name, _ in keys:
-        await db.execute(f"ALTER TABLE {table} DROP CONSTRAINT {name}")
+    await db.execute(";".join(step["remove"] for step in reversed(steps)))
     yield
-    for table, name, definition in keys:
-        await db.execute(f"ALTER TABLE {table} ADD CONSTRAINT {name} {definition}")
+    await db.execute(";".join(step["put_back"] for step in steps))
 
 
 async def _set_sequences(db: Connection, sequences: dict[str, int], tables: list[str]) -> None:

@@ -102,7 +102,7 @@ def test_a_signal_stops_it(folder, number):
     with command(folder) as process:
         assert run(url_of(process), "SELECT 1") == 1
         process.send_signal(number)
-        process.wait(timeout=30)
+        assert process.wait(timeout=60) == -number
     assert has_stopped(folder)
 
 

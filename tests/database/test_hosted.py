@@ -1,5 +1,6 @@
 import asyncio
 import ssl
+from urllib.parse import unquote, urlsplit
 
 import pytest
 
@@ -48,6 +49,12 @@ def test_the_system_s_certificates_decide_whom_to_trust(hosted_server, hosted_fo
         is_encrypted(url)
     monkeypatch.setenv("SSL_CERT_FILE", str(hosted_folder / "data/server.crt"))
     assert is_encrypted(url)
+
+
+def test_the_password_can_stay_out_of_the_url(hosted_server, monkeypatch):
+    password = urlsplit(hosted_server).password
+    monkeypatch.setenv("PGPASSWORD", unquote(password))
+    assert is_encrypted(hosted_server.replace(f":{password}", ""))
 
 
 def test_doing_without_channel_binding_is_said_and_still_needs_tls(caplog):

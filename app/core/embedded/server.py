@@ -60,6 +60,12 @@ class Server:
             time.sleep(POLL_SECONDS)
 
     def _is_ready(self) -> bool:
+        try:
+            status = self.pid_file.read_bytes().split()[-1:]
+        except FileNotFoundError:
+            return False
+        if status != [b"ready"]:  # knocking any earlier would fill the log with refusals
+            return False
         address = ["-h", str(self.socket_folder), "-p", str(configuration.PORT)]
         login = ["-U", configuration.ROLE, "-d", configuration.DATABASE]
         probe = subprocess.run([bundled("pg_isready"), "--quiet", *address, *login], env={})

@@ -3,6 +3,7 @@
 Each holds `users.lock` shared while it runs, and `turn.lock` to start, check or stop the server.
 """
 
+import atexit
 import fcntl
 import logging
 import os
@@ -107,6 +108,12 @@ def _unwinding_on_sigterm() -> Iterator[None]:
         if threading.current_thread() is threading.main_thread():
             for number in (signal.SIGTERM, signal.SIGHUP):
                 if signal.getsignal(number) is signal.SIG_DFL:
-                    signal.signal(number, lambda received, _: sys.exit(128 + received))
+                    signal.signal(number, _unwind)
                     stack.callback(signal.signal, number, signal.SIG_DFL)
         yield
+
+
+def _unwind(number: int, _frame: object) -> None:
+    # Then die of the signal after all, which a supervisor counts as a clean stop.
+    atexit.register(signal.raise_signal, number)
+    sys.exit(128 + number)
