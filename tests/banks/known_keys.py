@@ -36,8 +36,11 @@ def number(value, tolerance):
 
 def moodlexml(path):
     questions = ElementTree.parse(path).iterfind("question")
-    keys = [_xml_key(each) for each in questions if each.get("type") != "category"]
-    return [None] * len(keys) if "broken" in path.name else keys
+    return [
+        None if "broken" in path.name else _xml_key(each)
+        for each in questions
+        if each.get("type") != "category"
+    ]
 
 
 def _xml_key(question):
@@ -85,10 +88,7 @@ def gift(path):
     text = re.sub(r"(?m)^(//|\$CATEGORY).*\n", "", path.read_text())
     text = re.sub(r"\\([\\~=#{}:])", lambda escape: f"&ref{ord(escape[1])};", text)
     blocks = [block.strip() for block in re.split(r"\n\s*\n", text) if block.strip()]
-    return [
-        None if block in blocks[:place] else _gift_key(re.search(r"(?s){(.*)}", block)[1].strip())
-        for place, block in enumerate(blocks)
-    ]
+    return [_gift_key(re.search(r"(?s){(.*)}", block)[1].strip()) for block in blocks]
 
 
 def _gift_key(body):

@@ -17,7 +17,13 @@ PNG = (
 
 def read(text, **options):
     data = text if isinstance(text, bytes) else text.encode()
-    return read_bank(data, Options(**options), None).questions
+    questions = read_bank(data, Options(**options), None).questions
+    for question in questions:
+        if question.exercise:  # spell out the defaults
+            question.exercise = EXERCISES.validate_python(
+                {"id": "e", **question.exercise}
+            ).model_dump()
+    return questions
 
 
 def only(text, **options):
@@ -32,7 +38,7 @@ def problem(text, **options):
 
 
 def prepared(question, language="en"):
-    return prepare(EXERCISES.validate_python({"id": "e", **question.exercise}), language)
+    return prepare(EXERCISES.validate_python(question.exercise), language)
 
 
 def accepts(question, *typed, language="en"):

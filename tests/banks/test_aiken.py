@@ -7,6 +7,7 @@ from tests.banks.reading import key, only, prepared, problem, read, right
     "text",
     [
         "Capital?\nA. Quito\nB. Lima\nANSWER: B\n",
+        "```text\nCapital?\nA. Quito\nB. Lima\nANSWER: B\n```\n",
         "\ufeff\r\nCapital?\r\n\r\nA) Quito\r\nB)Lima \r\n\r\nANSWER:B",
         "Capital?\r  a) Quito\r  b) Lima\rAnswer : b",
         "Capital?\nA. Quito\nB. Lima\nRÉPONSE : B. Lima",

@@ -135,3 +135,8 @@ def test_an_id_belongs_to_the_question_below_it():
 )
 def test_what_cannot_be_graded_is_skipped_with_its_cause(source, cause):
     assert cause in problem(source)
+
+
+def test_double_dollars_are_inline_only_within_a_sentence():
+    question = only("Let $$f$$ be\n$$x^2$$\n<code>echo $$ $$</code>{T}")
+    assert question.exercise["prompt"] == r"Let \(f\) be<br>$$x^2$$" "\n<code>echo $$ $$</code>"

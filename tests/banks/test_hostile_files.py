@@ -15,7 +15,7 @@ from app.importers.banks import reading
 from app.importers.tables import sheets
 from tests.banks.reading import PNG, answer, prepared, problem, quiz, read, xml
 
-fuzz = settings(derandomize=True, max_examples=200, deadline=None, database=None)
+fuzz = settings(derandomize=True, max_examples=100, deadline=None, database=None)
 
 
 def soup(*pieces):

@@ -149,3 +149,21 @@ def test_images_come_only_from_the_banks_folder(tmp_path):
 )
 def test_a_bad_row_is_skipped_with_its_cause(row, cause):
     assert cause in problem(f"question,type,a,b,answer\n{row}")
+
+
+@pytest.mark.parametrize("answer", ["B", "2", "Lima"])
+def test_unread_choices_do_not_make_a_typed_answer(answer):
+    assert "A=HEADER" in problem(
+        f"question,uno,dos,tres,answer\nCapital?,Quito,Lima,Cuzco,{answer}"
+    )
+
+
+def test_a_difficulty_on_another_scale_is_not_guessed():
+    sheet = "question,level,answer\nSum?,5,4"
+    assert "not a difficulty" in problem(sheet)
+    assert only(sheet, columns={"difficulty": ""}).difficulty is None
+
+
+def test_a_foreign_word_for_true_is_a_word():
+    assert accepts(only("question,answer\nTranslate 'true'.,vrai"), "vrai")
+    assert right(only("question,answer\nSure?,VRAI")) == ["True"]

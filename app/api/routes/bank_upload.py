@@ -7,6 +7,7 @@ from app.api.routing import site_router
 from app.api.uploads import UPLOAD_BODY, UploadedFile
 from app.catalogue.chapter import Language
 from app.core.fields import Title
+from app.importers import option_help
 from app.importers.banks import importing
 from app.importers.banks.options import HELP, Format, Options
 from app.importers.banks.report import BankReport
@@ -24,7 +25,7 @@ async def import_bank(
     language: Annotated[Language | None, Query(description=HELP["language"])] = None,
     replace: Annotated[bool, Query(description=HELP["replace"])] = False,
     topic: Annotated[Title | None, Query(description=HELP["topic"])] = None,
-    column: Annotated[list[str] | None, Query(description=HELP["column"])] = None,
+    column: Annotated[list[str] | None, Query(description=option_help.COLUMN)] = None,
     format: Annotated[Format | None, Query(description=HELP["format"])] = None,
     dry_run: DryRun = False,
 ) -> BankReport:

@@ -6,6 +6,8 @@ from typing import Annotated
 
 import typer
 
+from app.cli.options import AsJson, DryRun
+from app.cli.table_files import Columns, read_file
 from app.importers.banks.options import HELP, Format, Options
 
 cli = typer.Typer()
@@ -25,27 +27,28 @@ def bank(
     language: Annotated[str | None, typer.Option(help=HELP["language"])] = None,
     replace: Annotated[bool, typer.Option("--replace", help=HELP["replace"])] = False,
     topic: Annotated[str | None, typer.Option(help=HELP["topic"])] = None,
-    column: Annotated[list[str] | None, typer.Option(help=HELP["column"])] = None,
+    columns: Columns = None,
     format: Annotated[Format | None, typer.Option(help=HELP["format"])] = None,
-    dry_run: Annotated[bool, typer.Option("--dry-run", help="Report, and store nothing.")] = False,
-    as_json: Annotated[bool, typer.Option("--json", help="Print the report as JSON.")] = False,
+    dry_run: DryRun = False,
+    as_json: AsJson = False,
 ) -> None:
     """Add a question bank to a chapter, and list whatever was skipped or changed."""
     from rich.console import Console
 
     from app.cli.bank_output import print_report
+    from app.cli.output import print_json
     from app.cli.running import with_database
+    from app.core.faults import checked_id
     from app.core.limits import UPLOAD_BYTES
     from app.importers.banks.importing import import_bank
     from app.importers.tables import parse_renames
 
-    with file.open("rb") as source:
-        data = source.read(UPLOAD_BYTES + 1)  # enough to be refused
+    chapter, data = checked_id(chapter, "--chapter"), read_file(file, UPLOAD_BYTES)
     options = Options(
         language=language,
         format=format,
         topic=topic,
-        columns=parse_renames(column or ()),
+        columns=parse_renames(columns or ()),
         images=file.absolute().parent,
         replace=replace,
         dry_run=dry_run,
@@ -55,6 +58,6 @@ def bank(
             lambda db: import_bank(lambda: nullcontext(db), chapter, data, options)
         )
     if as_json:
-        typer.echo(report.model_dump_json())
+        print_json(report)
     else:
         print_report(report)

@@ -13,6 +13,7 @@ _LOST_MEDIA = re.compile(
     r"(The image .*|A <(audio|video|iframe|object|embed|svg)> element) was removed"
 )
 _ATTACHMENT = re.compile(r"""href=["']?@@PLUGINFILE@@/([^"'<>\s]*)""")
+_TRANSLATIONS = re.compile(r"""\{mlang |class=["']multilang""")
 _SHOWN_AFTERWARDS = ("explanation", "feedback")
 
 _exercises: TypeAdapter[Exercise] = TypeAdapter(Exercise)
@@ -35,6 +36,8 @@ def check(question: Question, language: str) -> None:
         raise Unusable(f"it needs the file '{excerpt(attachment[1])}', and only images are kept")
     if attachment := _ATTACHMENT.search(question.exercise.get("explanation") or ""):
         question.note(f"the file '{excerpt(attachment[1])}' was left out, as only images are kept")
+    if _TRANSLATIONS.search(question.exercise.get("prompt", "")):
+        question.note("it is written in several languages, and all of them are shown")
     for warning in warnings:
         question.note(warning.replace("@@PLUGINFILE@@/", ""))
 

@@ -2,7 +2,7 @@
 
 import re
 
-from app.core.errors import BachotError
+from app.core.errors import BachotError, Invalid
 from app.importers.banks.aiken import ANSWER_LINE, CHOICE_LINE
 from app.importers.banks.options import Format
 from app.importers.banks.sheet_columns import layout
@@ -36,7 +36,12 @@ def format_of(data: bytes) -> Format:
 
 def text_of(data: bytes) -> str:
     """With Unix line ends, so that a file gives the same exercises wherever it was saved."""
-    return decode(data).replace("\r\n", "\n").replace("\r", "\n")
+    text = decode(data).replace("\r\n", "\n").replace("\r", "\n").rstrip()
+    if not text:
+        raise Invalid("empty_file", "The file is empty.")
+    # A bank pasted from a chat comes in a code fence. Its line break stays, for the line numbers.
+    fence = re.match(r"```\w*(?=\n)", text)
+    return text[fence.end() : -3] if fence and text.endswith("\n```") else text
 
 
 def _has_a_header(text: str) -> bool:

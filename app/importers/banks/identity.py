@@ -12,6 +12,7 @@ from itertools import count
 
 import orjson
 
+from app.catalogue.richtext import BLANK_MARK
 from app.importers.banks.markup import to_text
 from app.importers.banks.question import Question, Written, excerpt
 
@@ -117,7 +118,7 @@ def _words(entry: Entry) -> frozenset[str]:
 
 
 def _prompt(entry: Entry) -> str:
-    return to_text(entry.exercise.get("prompt", ""))
+    return to_text(BLANK_MARK.sub("…", entry.exercise.get("prompt", "")))
 
 
 def _overlap(ones: frozenset[str], others: frozenset[str]) -> float:

@@ -11,7 +11,6 @@ from app.catalogue.reading import get_chapter
 from app.catalogue.storing import lock_chapter, put_chapter
 from app.core.database import Connection, transaction
 from app.core.errors import Invalid, NotFound
-from app.core.fields import Id
 from app.importers.banks.chapter_json import as_chapter
 from app.importers.banks.merging import merge
 from app.importers.banks.options import Options
@@ -27,8 +26,7 @@ async def import_bank(
     connect: Connect, chapter_id: str, data: bytes, options: Options
 ) -> BankReport:
     """No connection is held while the file is read, which can take seconds."""
-    _check(Id, chapter_id, "is not a chapter id: use up to 200 characters, without '/'")
-    _check(Language | None, options.language, "is not a language code such as en, fr or de-CH")
+    _check_language(options.language)
     async with connect() as db:
         language = await db.fetchval(
             "SELECT language FROM chapters WHERE id = $1 AND NOT retired", chapter_id
@@ -59,8 +57,9 @@ def plan(
     return chapter, report_on(chapter_id, bank, merger, dry_run=options.dry_run)
 
 
-def _check(kind: object, value: str | None, fault: str) -> None:
+def _check_language(language: str | None) -> None:
     try:
-        TypeAdapter(kind).validate_python(value)
+        TypeAdapter(Language | None).validate_python(language)
     except ValidationError:
-        raise Invalid("invalid_request", f"{value!r:.80} {fault}.") from None
+        detail = f"{language!r:.80} is not a language code such as en, fr or de-CH."
+        raise Invalid("invalid_request", detail) from None

@@ -12,6 +12,8 @@ MATHS = re.compile(
 )
 
 _TEX_FILTER = re.compile(r"\[tex\]((?:(?!\[tex\]).)*?)\[/tex\]", re.DOTALL)
+_DOLLARS = re.compile(r"<(pre|code)\b.*?(?:</\1>|\Z)|`[^`]*`|\$\$(?P<latex>.+?)\$\$", re.DOTALL)
+_EDGE = re.compile(r"</?(?:p|div|br|li|td|th|h[1-6])\b[^<>]*>|\n")
 _LINE_BREAK = re.compile(
     r"(<pre\b.*?(?:</pre>|\Z)|</?[a-z][^<>]*>\n?|\n(?=</?[a-z]))|\n", re.DOTALL | re.I
 )
@@ -25,6 +27,7 @@ _markdown = MarkdownIt("commonmark").enable(["table", "strikethrough"])
 def to_html(text: str, text_format: str) -> str:
     """`text_format` is a name from Moodle XML or GIFT. Like Moodle, take any other for HTML."""
     text = _TEX_FILTER.sub(r"\\(\1\\)", text)
+    text = _DOLLARS.sub(_inline_within_a_sentence, text)
     if text_format == "markdown":
         text = _DOUBLED_DELIMITER.sub(r"\\\1\2", textwrap.dedent(text))
     elif text_format not in ("plain", "plain_text", "moodle", "moodle_auto_format"):
@@ -52,6 +55,17 @@ def to_text(markup: str) -> str:
 def is_empty(markup: str) -> bool:
     """Editors save an untouched field as `<p><br></p>`."""
     return not re.sub(r"</?(?:p|br|div|span)\b[^<>]*>|&nbsp;|\s", "", markup)
+
+
+def _inline_within_a_sentence(found: re.Match[str]) -> str:
+    """Moodle's TeX filter sets `$$x$$` in the line, and banks are written for it."""
+    if not found["latex"]:
+        return found[0]
+    before = _EDGE.split(found.string[max(found.start() - 200, 0) : found.start()])[-1]
+    after = _EDGE.split(found.string[found.end() : found.end() + 200])[0]
+    if re.search(r"\w", to_text(before + after)):
+        return rf"\({found['latex']}\)"
+    return found[0]
 
 
 def _prose_to_html(prose: str, text_format: str) -> str:

@@ -41,7 +41,9 @@ def merge(stored: Written, bank: Bank, options: Options) -> Merger:
     wanted = {entry.topic for entry in after.values()}
     wanted |= {topic["id"] for topic in bank.outline["topics"]} if bank.outline else set()
     wanted |= set() if options.replace else {topic["id"] for topic in stored["topics"]}
-    kept = {name: topic | {"exercises": []} for name, topic in topics.items() if name in wanted}
+    kept: dict[str, Written] = {
+        name: topic | {"exercises": []} for name, topic in topics.items() if name in wanted
+    }
     retired = [name for name in topics if name not in kept]
     for topic in kept.values():
         if not (bank.outline and options.replace):

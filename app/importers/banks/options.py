@@ -22,6 +22,5 @@ HELP = {
     "language": "The chapter's language, such as fr. It decides how typed numbers are read.",
     "replace": "Also retire the chapter's exercises that the file does not hold.",
     "topic": "The topic for questions that the file puts in none.",
-    "column": "A spreadsheet's own header for a column, as COLUMN=HEADER. Repeatable.",
     "format": "By default, told from the content.",
 }

@@ -34,9 +34,6 @@ class Bank:
 
 
 def read_bank(data: bytes, options: Options, chapter_language: str | None) -> Bank:
-    if len(data) > limits.UPLOAD_BYTES:
-        megabytes = limits.UPLOAD_BYTES // limits.MEGABYTE
-        raise TooLarge("file_too_large", f"The file is over {megabytes} MB. Split it.")
     bank = Bank(
         options.format or ("sheet" if options.columns else format_of(data)),
         options.language or chapter_language or DEFAULT_LANGUAGE,

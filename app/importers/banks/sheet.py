@@ -28,7 +28,7 @@ def read_sheets(tables: list[Table], language: str, folder: Path | None) -> Iter
             question = Question(row.where, (topic,) if topic else (), row["id"], row["name"])
             with question.translating():
                 _check_cells(question, row)
-                question.difficulty = _difficulty(question, row)
+                question.difficulty = _difficulty(row["difficulty"])
                 prompt = row["question"] + _image(row["image"], folder)
                 exercise = RowReader(question, row, keys, language).exercise(prompt)
                 question.exercise = exercise | {"explanation": row["explanation"] or None}
@@ -43,6 +43,8 @@ def unread_columns(table: Table) -> list[str]:
 def _check_cells(question: Question, row: Row) -> None:
     if not row["question"]:
         raise Unusable("its question is empty")
+    if "topic" in row.columns and not question.category:
+        question.note("its topic is empty")
     for column in row.columns:
         if _SPREADSHEET_ERROR.fullmatch(row[column]):
             raise Unusable(f"the column '{column}' holds the spreadsheet error {row[column]}")
@@ -53,10 +55,13 @@ def _check_cells(question: Question, row: Row) -> None:
             )
 
 
-def _difficulty(question: Question, row: Row) -> int | None:
-    difficulty = difficulty_named(row["difficulty"])
-    if row["difficulty"] and not difficulty:
-        question.note(f"'{excerpt(row['difficulty'])}' is not a difficulty from 1 to 3")
+def _difficulty(cell: str) -> int | None:
+    difficulty = difficulty_named(cell)
+    if cell and not difficulty:
+        raise Unusable(
+            f"'{excerpt(cell)}' is not a difficulty: write 1, 2 or 3, or leave the column unread "
+            "with the column option 'difficulty='"
+        )
     return difficulty
 
 

@@ -6,9 +6,9 @@ from decimal import Decimal
 from app.catalogue.richtext import BLANK_MARK
 from app.catalogue.typed import Unreadable, notation_of, read_number
 from app.importers.banks import blanks, choices
-from app.importers.banks.labels import truth_named
+from app.importers.banks.labels import true_and_false, truth_named
 from app.importers.banks.question import Question, Unusable, Written, excerpt
-from app.importers.banks.sheet_columns import TYPES, WRONG_ANSWERS
+from app.importers.banks.sheet_columns import CHOICES, TYPES, WRONG_ANSWERS
 from app.importers.banks.sheet_keys import Keys, filled_choices
 from app.importers.tables import Row, fold
 
@@ -48,8 +48,25 @@ class RowReader:
             return TYPES[fold(named)]
         if self.cells or self.wrong:
             return "input" if BLANK_MARK.search(prompt) and not self.row["answer"] else "choice"
-        is_statement = truth_named(self.row["answer"]) is not None and "[[1]]" not in prompt
+        answer = self.row["answer"]
+        if self._may_name_an_unread_choice(answer):
+            raise Unusable(
+                "its choices seem to be in columns that were not read: map them with the column "
+                "option, as A=HEADER, or give the row a type"
+            )
+        # In an English chapter, "vrai" is a word to translate, and VRAI a spreadsheet's TRUE.
+        own_words = (*true_and_false(self.language), *true_and_false("en"))
+        is_verdict = answer.capitalize() in own_words or answer.isupper()
+        is_statement = is_verdict and truth_named(answer) is not None and "[[1]]" not in prompt
         return "true_false" if is_statement else "input"
+
+    def _may_name_an_unread_choice(self, answer: str) -> bool:
+        read = set(self.row.columns.values())
+        unread = [cell for place, cell in enumerate(self.row.cells) if cell and place not in read]
+        marks = CHOICES[: len(unread)]
+        if len(unread) > 2:
+            marks += [str(place + 1) for place in range(len(unread))]
+        return len(unread) > 1 and (answer in unread or answer.lower() in marks)
 
     def _truth(self) -> bool:
         truth = _INITIALS.get(self.row["answer"].upper(), truth_named(self.row["answer"]))
