@@ -1,4 +1,4 @@
-"""Check the thesis's claims about regret. It takes about ten minutes of CPU.
+"""Check the thesis's claims about regret. It takes about seven minutes of CPU.
 
 python benchmarks/thesis_claims.py
 """

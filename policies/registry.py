@@ -96,5 +96,10 @@ def _load(entry: EntryPoint) -> type[Policy[Any]]:
         raise ValueError("its `modes` must be a tuple of 'revision', 'mastery' or both")
     if not getattr(cls, "reasons", None):
         raise ValueError("it needs at least one of `reasons`")
+    try:
+        for sentence in cls.reasons.values():
+            sentence.format(topic="", difficulty=1)
+    except LookupError:
+        raise ValueError("its `reasons` may only use {topic} and {difficulty}") from None
     cls()  # fails now, not in a request, if a method or a parameter's default is missing
     return cls

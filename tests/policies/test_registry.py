@@ -85,10 +85,14 @@ def test_an_installed_package_adds_a_policy(tmp_path):
         ("mine = json:loads", "not a subclass of policies.Policy"),
         ("mine = policies:RawUcb", "its `name` must be 'mine'"),
         ("raw-ucb = policies:RawUcb", "the name is taken by policies.raw_ucb"),
+        ("mine = chatty:Mine", "may only use {topic} and {difficulty}"),
         ("mine = policies:Nothing", "has no attribute 'Nothing'"),
     ],
 )
 def test_a_broken_plugin_is_named(tmp_path, monkeypatch, entry, cause):
+    (tmp_path / "chatty.py").write_text(
+        "import policies\nclass Mine(policies.RawUcb): name, reasons = 'mine', {'hi': '{student}'}"
+    )
     info = tmp_path / "broken-1.0.dist-info"
     info.mkdir()
     (info / "METADATA").write_text("Name: broken\nVersion: 1.0\n")
