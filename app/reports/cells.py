@@ -21,10 +21,11 @@ def student_rows(grid: Grid) -> Iterator[StudentRow]:
 
 
 def _topics(grid: Grid, row: int) -> Iterator[TopicMastery]:
-    for (chapter, topic), status, count, at, old, chances, states, counts in zip(
+    for (chapter, topic), status, count, too_few, at, old, chances, states, counts in zip(
         grid.columns.topics,
         grid.status[row].tolist(),
         grid.counts[row].tolist(),
+        grid.too_few[row].tolist(),
         grid.last_at[row].tolist(),
         grid.old[row].tolist(),
         grid.chances[:, row].T.tolist(),
@@ -44,6 +45,7 @@ def _topics(grid: Grid, row: int) -> Iterator[TopicMastery]:
             "title": topic.title,
             "status": STATUSES[status],
             "answer_count": count,
+            "too_few": too_few,
             "estimate": estimate,
             "lower": lower,
             "upper": upper,

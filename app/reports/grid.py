@@ -29,6 +29,7 @@ LOCKED, OPEN, VALIDATED = range(len(STATES))
 # A student is failing a topic when its last so many answers average under this.
 RECENT_ANSWERS = 10
 FAILING = 0.5
+FEWEST_ANSWERS = 5  # with fewer, an estimate says too little to show at a glance
 _LEVELS = len(DIFFICULTIES)
 
 
@@ -73,6 +74,7 @@ class Grid:
             [SLIPPING, MASTERED, STRUGGLING, LEARNING],
             NOT_STARTED,
         )
+        self.too_few: Bools = (self.status == LEARNING) & (self.counts < FEWEST_ANSWERS)
 
 
 class _Answers:

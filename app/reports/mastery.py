@@ -9,14 +9,15 @@ import numpy as np
 from app.classes.model import SchoolClass
 from app.core.database import Connection
 from app.practice.records import to_microseconds
-from app.practice.rewriting import StudentRecord, read_students, unknown_student
+from app.practice.rewriting import StudentRecord
 from app.practice.tutor import Fit, Tutor
 from app.reports.cells import help_needed, student_rows
 from app.reports.estimates import DECIMALS
 from app.reports.grid import STATUSES, Grid
 from app.reports.messages import ClassMastery, HelpNeeded, StudentMastery, StudentRow, TopicSummary
-from app.reports.scope import Columns, columns_for
+from app.reports.scope import FEWEST_STUDENTS, Columns, columns_for, read_class, read_student
 
+WEAKEST_TOPICS = 5
 CELLS_AT_ONCE = 1_200  # a few milliseconds' work, after which other requests get their turn
 
 
@@ -25,9 +26,7 @@ async def student_mastery(
 ) -> StudentMastery:
     """On these chapters, or else on those that the student has started."""
     fit = await tutor.refresh(db)
-    found = list((await read_students(db, [student])).values())
-    if not found:
-        raise unknown_student(student)
+    found = [await read_student(db, student)]
     columns = await columns_for(db, tutor, chapters, found)
     [grid] = [grid async for grid in _grids(tutor, fit, columns, found)]
     [row] = student_rows(grid)
@@ -46,9 +45,7 @@ async def class_mastery(
 ) -> ClassMastery:
     """On these chapters, or else those set for the class, or else those its students started."""
     fit = await tutor.refresh(db)
-    found = await read_students(db, (member.id for member in school_class.students))
-    students = [found[member.id] for member in school_class.students if member.id in found]
-    columns = await columns_for(db, tutor, chapters or school_class.chapters, students)
+    students, columns = await read_class(db, tutor, school_class, chapters)
     rows: list[StudentRow] = []
     needs: list[HelpNeeded] = []
     totals = _Totals(columns)
@@ -56,12 +53,14 @@ async def class_mastery(
         rows += student_rows(grid)
         needs += help_needed(grid)
         totals.add(grid)
+    topics = [totals.summary(column) for column in range(len(columns))]
     return {
         "id": school_class.id,
         "name": school_class.name,
         "priors": fit.priors is not None,
         "chapters": columns.chapter_names(),
-        "topics": [totals.summary(column) for column in range(len(columns))],
+        "topics": topics,
+        "weakest_topics": _weakest(topics, len(students)),
         "students": rows,
         "needs_help": _most_pressing_first(needs),
     }
@@ -85,19 +84,27 @@ def _most_pressing_first(needs: Iterable[HelpNeeded]) -> list[HelpNeeded]:
     return sorted(needs, key=lambda need: (need["old"], need["recent_score"]))
 
 
+def _weakest(topics: list[TopicSummary], size: int) -> list[TopicSummary]:
+    fewest = min(FEWEST_STUDENTS, size) or 1
+    known = (t for t in topics if size - t["not_started"] - t["too_few"] >= fewest)
+    with_room = (topic for topic in known if topic["mastered"] < size - topic["not_started"])
+    return sorted(with_room, key=lambda topic: topic["estimate"] or 0)[:WEAKEST_TOPICS]
+
+
 class _Totals:
     """Each topic's figures, summed over the students."""
 
     def __init__(self, columns: Columns) -> None:
         self._columns = columns
         self._statuses = np.zeros((len(columns), len(STATUSES)), np.int64)
-        self._answers, self._started = np.zeros((2, len(columns)), np.int64)
+        self._answers, self._started, self._too_few = np.zeros((3, len(columns)), np.int64)
         self._estimates = np.zeros(len(columns))
 
     def add(self, grid: Grid) -> None:
         self._statuses += (grid.status[..., None] == np.arange(len(STATUSES))).sum(axis=0)
         self._answers += grid.counts.sum(axis=0)
         self._started += (grid.counts > 0).sum(axis=0)
+        self._too_few += grid.too_few.sum(axis=0)
         self._estimates += grid.chances[0].sum(axis=0, where=grid.counts > 0)
 
     def summary(self, column: int) -> TopicSummary:
@@ -115,4 +122,5 @@ class _Totals:
             "struggling": struggling,
             "mastered": mastered,
             "slipping": slipping,
+            "too_few": self._too_few.item(column),
         }

@@ -27,6 +27,7 @@ _TOPIC_EXAMPLE: dict[str, Any] = {
     "title": "Adding fractions",
     "status": "learning",
     "answer_count": 14,
+    "too_few": False,
     "estimate": 0.7143,
     "lower": 0.4945,
     "upper": 0.8647,
@@ -48,6 +49,7 @@ class TopicMastery(TypedDict):
     title: str
     status: Status
     answer_count: int
+    too_few: Annotated[bool, Field(description="Learning, with under 5 answers to tell by.")]
     estimate: float | None
     lower: float | None
     upper: float | None
@@ -100,6 +102,7 @@ class TopicSummary(TypedDict):
     struggling: int
     mastered: int
     slipping: int
+    too_few: Annotated[int, Field(description="Those of `learning` with too few answers to tell.")]
 
 
 class StudentRow(TypedDict):
@@ -114,5 +117,6 @@ class ClassMastery(TypedDict):
     priors: UsesPriors
     chapters: list[ChapterName]
     topics: list[TopicSummary]
+    weakest_topics: Annotated[list[TopicSummary], Field(description="Up to 5, the weakest first.")]
     students: list[StudentRow]
     needs_help: Annotated[list[HelpNeeded], Field(description="The most pressing first.")]

@@ -1,20 +1,22 @@
-"""Which chapters a report covers, and their topics as the columns of a grid."""
+"""What a report covers: its students, its chapters, and their topics as the columns of a grid."""
 
 from collections.abc import Iterable, Sequence
 
 import numpy as np
 
 from app.catalogue.outline import Outline, TopicOutline
+from app.classes.model import SchoolClass
 from app.core.database import Connection
 from app.core.errors import NotFound
 from app.practice.records import topic_of
-from app.practice.rewriting import StudentRecord
+from app.practice.rewriting import StudentRecord, read_students, unknown_student
 from app.practice.tutor import Tutor
 from app.reports.messages import ChapterName
 from policies.history import Ints
 
 DIFFICULTIES = (1, 2, 3)
 NO_COLUMN = -1
+FEWEST_STUDENTS = 3  # before a topic or an exercise is called hard for a whole class
 
 
 class Columns:
@@ -51,6 +53,22 @@ async def columns_for(
         started.update(np.unique(topic_of(student.records["level"])).tolist())
     chapters = await tutor.catalogue.outlines_of_topics(db, started)
     return Columns([chapter for chapter in chapters if not chapter.retired])
+
+
+async def read_student(db: Connection, student: str) -> StudentRecord:
+    found = await read_students(db, [student])
+    if not found:
+        raise unknown_student(student)
+    return found[student]
+
+
+async def read_class(
+    db: Connection, tutor: Tutor, school_class: SchoolClass, chapter_ids: Sequence[str]
+) -> tuple[list[StudentRecord], Columns]:
+    """On the chapters named, or else those set for the class, or else those that it started."""
+    found = await read_students(db, (member.id for member in school_class.students))
+    students = [found[member.id] for member in school_class.students if member.id in found]
+    return students, await columns_for(db, tutor, chapter_ids or school_class.chapters, students)
 
 
 async def topic_in(

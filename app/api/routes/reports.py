@@ -10,9 +10,10 @@ from app.core import limits
 from app.core.errors import Invalid
 from app.core.fields import Id
 from app.records import answers
-from app.reports import mastery
+from app.reports import hardest, mastery, progress
 from app.reports.messages import ClassMastery, StudentMastery
 from app.reports.scope import topic_in
+from app.reports.spreadsheet import MEDIA_TYPE, class_csv, download_headers
 from app.web.service import Db, TheTutor
 
 students, classes = site_router("Students"), site_router("Classes")
@@ -68,13 +69,52 @@ async def student_answers(
     return _json(page)
 
 
-@classes.get("/classes/{class}/mastery", response_model=ClassMastery)
-async def class_mastery(db: Db, tutor: TheTutor, class_id: ClassId, chapters: Chapters) -> Response:
+@students.get("/students/{student}/progress", response_model=progress.Progress)
+async def student_progress(
+    db: Db, tutor: TheTutor, student: StudentId, chapters: Chapters
+) -> Response:
+    """Each topic's estimate and its bounds over time. By default, in the chapters started."""
+    return _json(await progress.student_progress(db, tutor, student, chapters))
+
+
+@classes.get(
+    "/classes/{class}/mastery",
+    response_model=ClassMastery,
+    responses={200: {"content": {"text/csv": {"schema": {"type": "string"}}}}},
+)
+async def class_mastery(
+    db: Db,
+    tutor: TheTutor,
+    class_id: ClassId,
+    chapters: Chapters,
+    format: Annotated[
+        Literal["json", "csv"], Query(description="`csv` is for Excel: UTF-16, split by tabs.")
+    ] = "json",
+) -> Response:
     """The student-by-topic grid, a summary of each topic, and who needs help.
 
     By default it covers the chapters set for the class, or else those that its students started.
     """
-    return _json(await mastery.class_mastery(db, tutor, await get_class(db, class_id), chapters))
+    report = await mastery.class_mastery(db, tutor, await get_class(db, class_id), chapters)
+    if format == "json":
+        return _json(report)
+    return Response(await class_csv(report), 200, download_headers(report), MEDIA_TYPE)
+
+
+@classes.get("/classes/{class}/hardest", response_model=hardest.Hardest)
+async def hardest_exercises(
+    db: Db,
+    tutor: TheTutor,
+    class_id: ClassId,
+    chapters: Chapters,
+    limit: Limit = hardest.USUAL_COUNT,
+) -> Response:
+    """The exercises that the class gets wrong most at first try, and the commonest wrong answers.
+
+    It covers the same chapters as the class's mastery.
+    """
+    school_class = await get_class(db, class_id)
+    return _json(await hardest.hardest_exercises(db, tutor, school_class, chapters, limit))
 
 
 router = APIRouter()

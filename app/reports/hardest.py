@@ -1,0 +1,147 @@
+"""The exercises that a class gets wrong most, and what its students answer instead.
+
+Only a student's first try counts: on a later one they have seen the solution.
+"""
+
+import asyncio
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from random import Random
+from typing import Annotated
+
+import numpy as np
+from pydantic import Field
+from typing_extensions import TypedDict
+
+from app.catalogue.exercises import Content, describe, draw_shuffle, reveal
+from app.catalogue.outline import ExerciseEntry, Outline
+from app.classes.model import SchoolClass
+from app.core.database import Connection, Row
+from app.practice.records import RECORD, Records
+from app.practice.rewriting import StudentRecord
+from app.practice.tutor import Tutor
+from app.reports.estimates import DECIMALS, wilson
+from app.reports.messages import ChapterName
+from app.reports.scope import FEWEST_STUDENTS, Columns, read_class
+
+USUAL_COUNT = 10
+WRONG_ANSWERS = 3
+
+
+class WrongAnswer(TypedDict):
+    text: Annotated[str, Field(description="Plain text, whatever order it was served in.")]
+    student_count: int
+
+
+class HardExercise(TypedDict):
+    """Counts are of students, by their first try. An external exercise has no texts."""
+
+    chapter: str
+    topic: str
+    title: Annotated[str, Field(description="The topic's.")]
+    exercise: str
+    difficulty: int
+    type: str
+    prompt: Annotated[str | None, Field(description="Sanitised HTML.")]
+    solution: Annotated[str | None, Field(description="A right answer, as plain text.")]
+    student_count: int
+    wrong_count: int
+    skipped_count: Annotated[int, Field(description="Those of `wrong_count` who gave no answer.")]
+    mean_score: float
+    wrong_answers: Annotated[list[WrongAnswer], Field(description="The commonest first.")]
+
+
+class Hardest(TypedDict):
+    chapters: list[ChapterName]
+    exercises: Annotated[list[HardExercise], Field(description="The hardest first.")]
+
+
+async def hardest_exercises(
+    db: Connection,
+    tutor: Tutor,
+    school_class: SchoolClass,
+    chapters: Sequence[str] = (),
+    limit: int = USUAL_COUNT,
+) -> Hardest:
+    await tutor.refresh(db)
+    students, columns = await read_class(db, tutor, school_class, chapters)
+    tries = [await _first_tries(student) for student in students]
+    pooled = np.frombuffer(b"".join(each.data for each in tries), RECORD)
+    ranked = _ranked(pooled, columns, min(FEWEST_STUDENTS, len(students)))[:limit]
+
+    missed = np.isin(pooled["exercise"], [e.key for _, e in ranked]) & (pooled["score"] < 1)
+    owners = np.arange(len(students)).repeat([len(each) for each in tries])[missed]
+    owner_ids = [students[owner].row["id"] for owner in owners.tolist()]
+    responses = await _responses(db, owner_ids, pooled["sequence"][missed].tolist())
+
+    exercises: list[HardExercise] = []
+    for chapter, exercise in ranked:
+        scores = pooled["score"][pooled["exercise"] == exercise.key]
+        content = await tutor.catalogue.content(db, exercise.key, exercise.version)
+        topic, wrong = chapter.topics_by_key[exercise.topic_key], responses[exercise.key]
+        exercises.append(
+            {
+                "chapter": chapter.id,
+                "topic": topic.id,
+                "title": topic.title,
+                "exercise": exercise.id,
+                "difficulty": exercise.difficulty,
+                "type": exercise.type,
+                "prompt": content.get("prompt"),
+                "solution": _solution(content),
+                "student_count": len(scores),
+                "wrong_count": int((scores < 1).sum()),
+                "skipped_count": sum(row["skipped"] for row in wrong),
+                "mean_score": round(float(scores.mean()), DECIMALS),
+                "wrong_answers": await _commonest(db, tutor, wrong),
+            }
+        )
+    return {"chapters": columns.chapter_names(), "exercises": exercises}
+
+
+async def _first_tries(student: StudentRecord) -> Records:
+    await asyncio.sleep(0)  # other requests get their turn during a large class
+    return student.records.take(np.unique(student.records["exercise"], return_index=True)[1])
+
+
+def _ranked(tries: Records, columns: Columns, fewest: int) -> list[tuple[Outline, ExerciseEntry]]:
+    """By the best that the mean score might be, so 5 right of 30 ranks as harder than 0 of 3."""
+    keys, which, counts = np.unique(tries["exercise"], return_inverse=True, return_counts=True)
+    totals = np.bincount(which, tries["score"]).astype(np.float64)
+    order = wilson(totals, counts).upper.argsort(kind="stable")
+    order = order[((counts >= fewest) & (totals < counts))[order]]
+    in_use = {e.key: (c, e) for c, t in columns.topics for pool in t.pools.values() for e in pool}
+    return [in_use[key] for key in keys[order].tolist() if key in in_use]
+
+
+async def _responses(
+    db: Connection, students: list[str], sequences: list[int]
+) -> dict[int, list[Row]]:
+    by_exercise = defaultdict(list)
+    for row in await db.fetch(
+        """
+        SELECT exercise_key, exercise_version, shuffle, response, skipped FROM answers
+        WHERE student = ANY($1) AND request IS NOT NULL
+            AND (student, sequence) IN (SELECT * FROM unnest($1::text[], $2::int[]))
+        """,
+        students,
+        sequences,
+    ):
+        by_exercise[row["exercise_key"]].append(row)
+    return by_exercise
+
+
+async def _commonest(db: Connection, tutor: Tutor, wrong: list[Row]) -> list[WrongAnswer]:
+    texts: Counter[str] = Counter()
+    for row in wrong:
+        content = await tutor.catalogue.content(db, row["exercise_key"], row["exercise_version"])
+        if text := describe(content, row["shuffle"], row["response"]):
+            texts[text] += 1
+        await asyncio.sleep(0)
+    commonest = sorted(texts.items(), key=lambda pair: (-pair[1], pair[0]))[:WRONG_ANSWERS]
+    return [{"text": text, "student_count": count} for text, count in commonest]
+
+
+def _solution(content: Content) -> str | None:
+    shuffle = draw_shuffle(content, Random(0))
+    return describe(content, shuffle, reveal(content, shuffle).solution) or None
