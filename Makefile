@@ -6,9 +6,9 @@ INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --no
 
 .PHONY: demo test lint pins
 
-# Serve a demo class. Options go in ARGS: make demo ARGS="--port 8080"
+# Serve a demo class, kept in .demo. Options go in ARGS: make demo ARGS="--port 8080"
 demo: .venv/installed
-	$(BIN)/bachot serve --demo $(ARGS)
+	BACHOT_DATA_DIR="$${BACHOT_DATA_DIR:-.demo}" $(BIN)/bachot serve --demo $(ARGS)
 
 test: .venv/installed-dev
 	$(BIN)/pytest --numprocesses 2 $(ARGS)
