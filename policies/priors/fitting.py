@@ -11,6 +11,7 @@ import numpy as np
 
 from policies.history import Bools, Floats
 from policies.priors.cohort import Schedule
+from policies.priors.ease import DIFFICULTIES
 from policies.priors.effects import EXERCISES, Effects
 from policies.priors.filter import Task
 from policies.priors.log import Log, ranks
@@ -57,8 +58,7 @@ def fit(log: Log, progress: Callable[[float], None] | None = None) -> Priors:
     point = EXPECTED
     for done in range(1, ROUNDS + 1):
         for _ in range(EFFECT_STEPS):
-            ease = effects.unseen_ease + _by_difficulty(point)[log.difficulty - 1]
-            tasks = Task(ease, effects.unseen_variance, 1.0)
+            tasks = effects.tasks(_by_difficulty(point), _population(point))
             effects.improve(schedule.forecast(_population(point), tasks))
         point = sample.improve(point, effects)
         if progress:
@@ -98,11 +98,12 @@ class _Sample:
 
     def improve(self, point: Floats, effects: Effects) -> Floats:
         """One Fisher scoring step, shortened until it helps."""
-        own_ease, variance = effects.unseen_ease[self.rows], effects.unseen_variance[self.rows]
+        tasks = effects.tasks(np.zeros(DIFFICULTIES), _population(point))
+        own_ease, noise, novelty = (column[self.rows] for column in tasks)
 
         def chances(at: Floats) -> Floats:
             ease = own_ease + _by_difficulty(at)[self.log.difficulty - 1]
-            forecast = self.schedule.forecast(_population(at), Task(ease, variance, 1.0))
+            forecast = self.schedule.forecast(_population(at), Task(ease, noise, novelty))
             return np.asarray(forecast.chance)
 
         def loss(at: Floats, chance: Floats) -> float:

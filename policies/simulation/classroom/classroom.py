@@ -1,7 +1,7 @@
 """What the two classroom benchmarks share: drawing the students, and what is known beforehand."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Any, ClassVar
 
@@ -55,18 +55,21 @@ class Classroom(Benchmark):
         """What supplies the policy with beliefs, if it is one that runs with priors."""
         if not isinstance(policy, WithPriors):
             return None
-        priors = _fitted(self, trial.seed)
+        priors = _fitted(replace(self, students=self._past_family(), past_family=None), trial.seed)
         return PriorsTracker(priors, students.arms, students.catalogue, self.mode)
 
     def past_log(self, trial: Trial) -> tuple[History, Ints]:
         """Other students' scores on the trial's catalogues, and each one's catalogue, to fit on."""
         rng = stream(trial, PAST)
-        # A site's log comes from its ordinary students, not from a school where everyone is stuck.
-        family = "gradual" if self.students in ("stuck", "stuck-on-one") else self.students
         count = self.past_students * self.catalogues
-        students = draw_students(self.past_family or family, self._catalogues(trial), count, rng)
+        students = draw_students(self._past_family(), self._catalogues(trial), count, rng)
         lesson = self.lesson(RoundRobin(), students, rng)
         return lesson.record(self.past_answers), students.catalogue
+
+    def _past_family(self) -> Family:
+        # A site's log comes from its ordinary students, not from a school where everyone is stuck.
+        is_stuck = self.students in ("stuck", "stuck-on-one")
+        return self.past_family or ("gradual" if is_stuck else self.students)
 
     def _catalogues(self, trial: Trial) -> Catalogues:
         with_levels = self.mode == "mastery"

@@ -1,0 +1,93 @@
+"""How well learned priors predict real answers, and what fitting and serving them cost.
+
+python benchmarks/priors_real.py FOLDER
+
+FOLDER holds assist09.csv.gz, assist09.test_students.txt and assist17.csv.gz, whose columns are
+student, topic, exercise and correct. Without it, only the cost of serving is measured.
+"""
+
+import resource
+import sys
+import time
+import timeit
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from policies.history import Arms
+from policies.priors import Log, Posterior, Priors
+from policies.priors.fitting import fit
+from policies.priors.scoring import score
+
+REPEAT_WINDOW = 10
+
+
+def read(file: Path) -> Log:
+    """Every answer counts, as in the published comparisons."""
+    rows = np.loadtxt(file, np.int64, delimiter=",", skiprows=1)
+    student, topic, exercise, correct = rows[rows[:, 0].argsort(kind="stable")].T
+    everything = np.ones(len(rows), np.bool_)
+    return Log(student, topic + 1, 2 * everything, exercise + 1, correct * 1.0, everything)
+
+
+def without_repeats(log: Log) -> Log:
+    """As a site sees an undated import: an exercise among the last ten is not fresh."""
+    fresh = log.fresh.copy()
+    for lag in range(1, REPEAT_WINDOW + 1):
+        same = log.student[lag:] == log.student[:-lag]
+        fresh[lag:] &= ~(same & (log.exercise[lag:] == log.exercise[:-lag]))
+    return replace(log, fresh=fresh)
+
+
+def predictions(folder: Path) -> None:
+    print("| Log | Answers scored | AUC | Log loss | Calibration error | AUC with no priors |")
+    for name in ("assist09", "assist17"):
+        whole, split = read(folder / f"{name}.csv.gz"), folder / f"{name}.test_students.txt"
+        held = (
+            np.isin(whole.student, np.loadtxt(split)) if split.exists() else whole.student % 5 == 0
+        )
+        for label, log in (("every answer", whole), ("fresh answers", without_repeats(whole))):
+            found, plain = score(fit(log[~held]), log[held]), score(None, log[held])
+            print(
+                f"| {name}, {label} | {found.answers:,} | {found.auc:.3f} | {found.log_loss:.3f} "
+                f"| {found.calibration_error:.3f} | {plain.auc:.3f} |"
+            )
+    started = time.process_time()
+    fit(whole)
+    seconds = time.process_time() - started
+    megabytes = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
+    print(f"\nFitting {len(whole):,} answers: {seconds:.0f} s of CPU, {megabytes:.0f} MB at most\n")
+
+
+def random_log(students: int, answers: int) -> Log:
+    rng, size = np.random.default_rng(0), students * answers
+    topic, difficulty = rng.integers(1, 31, size), rng.integers(1, 4, size)
+    scores = rng.binomial(1, 0.7, size) * 1.0
+    student = np.arange(students).repeat(answers)
+    return Log(student, topic, difficulty, rng.integers(1, 2000, size), scores, topic > 0)
+
+
+def serving(priors: Priors, answers: int) -> None:
+    """Read a student's posterior, take an answer, work out 90 levels' beliefs and write it back."""
+    levels = np.arange(90)
+    arms = Arms(levels // 3, levels % 3 + 1, np.full(90, 0.75), np.full(90, 20))
+    view = priors.view(arms, np.arange(1, 31), "mastery")
+    log = random_log(1, answers)
+    stored = priors.replay(log.topic, log.difficulty, log.exercise, log.score, log.fresh).to_bytes()
+
+    def request() -> None:
+        posterior = priors.update(Posterior.from_bytes(stored), 7, 2, 99, 1.0, True)
+        view.beliefs(posterior)
+        posterior.to_bytes()
+
+    rounds = timeit.repeat(request, timer=time.process_time, number=1000, repeat=5)
+    print(f"After {answers:,} answers: {np.median(rounds) * 1000:.0f} µs, {len(stored):,} bytes")
+
+
+if __name__ == "__main__":
+    for argument in sys.argv[1:]:
+        predictions(Path(argument))
+    fitted = fit(random_log(100, 100))
+    for length in (20, 200, 20_000):
+        serving(fitted, length)
