@@ -1,0 +1,80 @@
+"""Keeping the log true over time: the feed, corrections and regrades."""
+
+from typing import Annotated
+
+from fastapi import Query, Response
+from pydantic import ConfigDict, Field
+
+from app.api.parameters import DEFAULT_LIMIT, ChapterId, Cursor, DryRun, Limit
+from app.api.replies import json_reply
+from app.api.routing import site_router
+from app.core import limits
+from app.core.fields import Id, Input
+from app.records.corrections import Correction, correct
+from app.records.feed import FeedPage, read_feed
+from app.records.regrading import Regraded, regrade_chapter
+from app.records.rescoring import Rescored
+from app.web.service import Db, TheTutor
+
+router = site_router("Answers")
+
+
+class Corrections(Input):
+    model_config = ConfigDict(
+        json_schema_extra={
+            "examples": [
+                {
+                    "corrections": [
+                        {"student": "s1", "id": "a1", "score": 1},
+                        {"student": "s1", "id": "a2", "void": True},
+                    ]
+                }
+            ]
+        }
+    )
+
+    corrections: list[Correction] = Field(max_length=limits.ANSWERS_PER_REQUEST)
+
+
+@router.get("/answers", response_model=FeedPage)
+async def answer_feed(db: Db, cursor: Cursor = None, limit: Limit = DEFAULT_LIMIT) -> Response:
+    """Every answer and correction exactly once, in whatever order they were committed.
+
+    Follow `next_cursor` until `has_more` is false, and keep it for the next poll. A correction
+    comes after its answer, and repeats it with the new score.
+    """
+    return json_reply(await read_feed(db, cursor, limit))
+
+
+@router.post("/answers/corrections")
+async def correct_answers(
+    db: Db, tutor: TheTutor, body: Corrections, dry_run: DryRun = False
+) -> Rescored:
+    """Change the scores of answers that the site graded, or void any answers: all or none.
+
+    The first score stays in the log. A validation may be added, and none is revoked.
+    """
+    return await correct(db, tutor, body.corrections, dry_run=dry_run)
+
+
+@router.post("/chapters/{chapter}/regrade")
+async def regrade(
+    db: Db,
+    tutor: TheTutor,
+    chapter: ChapterId,
+    exercise: Annotated[
+        list[Id], Query(default_factory=list, description="Only these exercises. Repeatable.")
+    ],
+    reworded: Annotated[
+        bool, Query(description="Prompts that changed still ask the same question.")
+    ] = False,
+    dry_run: DryRun = False,
+) -> Regraded:
+    """Score past responses again by the keys that the chapter's exercises have now.
+
+    Running it again changes only what was answered since. It leaves alone the answers that the
+    site has corrected. A validation may be added, and none is revoked.
+    """
+    return await regrade_chapter(
+        db, tutor, chapter, exercises=exercise, reworded=reworded, dry_run=dry_run
+    )
