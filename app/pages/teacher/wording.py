@@ -1,0 +1,83 @@
+"""A teacher's words for the reports' codes, and the templates that use them."""
+
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import NamedTuple
+
+from babel.dates import format_date, format_timedelta
+from fastapi import Request
+from jinja2 import pass_context
+from jinja2.runtime import Context
+
+from app.pages.languages import N_
+from app.pages.rendering import Templates
+from app.reports.messages import TopicMastery
+
+
+class Look(NamedTuple):
+    """How a topic is shown. Its mark tells it from the others without colour."""
+
+    name: str
+    mark: str
+    shows_estimate: bool
+    label: str
+
+
+LOOKS = {
+    look.name: look
+    for look in (
+        Look("mastered", "✓", False, N_("Mastered")),
+        Look("learning", "", True, N_("Learning")),
+        Look("wheel_spinning", "↻", True, N_("Stuck on a level")),
+        Look("struggling", "!", True, N_("Struggling")),
+        Look("slipping", "✓↓", False, N_("Mastered, now slipping")),
+        Look("too_few", "?", False, N_("Too few answers to tell")),
+        Look("not_started", "·", False, N_("Not started")),
+    )
+}
+
+_SHEET_WORDS = {
+    **{name: look.label for name, look in LOOKS.items()},
+    "student": N_("Student id"),
+    "name": N_("Name"),
+    "chapter": N_("Chapter id"),
+    "topic": N_("Topic id"),
+    "title": N_("Topic"),
+    "status": N_("Status"),
+    "answer_count": N_("Answers"),
+    "estimate_percent": N_("Chance of a right answer, out of 100"),
+    "lower_percent": N_("At least"),
+    "upper_percent": N_("At most"),
+    "levels_validated": N_("Levels validated"),
+    "levels": N_("Levels"),
+    "last_answer_on": N_("Last answer"),
+    "old": N_("Not practised for a long time"),
+    "needs_help": N_("Needs help"),
+    "yes": N_("Yes"),
+    "no": N_("No"),
+}
+
+
+def look_of(topic: TopicMastery, needs_help: bool) -> Look:
+    if topic["status"] == "learning" and needs_help:
+        return LOOKS["wheel_spinning"]
+    return LOOKS["too_few" if topic["too_few"] else topic["status"]]
+
+
+def sheet_words(request: Request) -> dict[str, str]:
+    translations = templates.translations(request)
+    return {code: translations.gettext(words) for code, words in _SHEET_WORDS.items()}
+
+
+@pass_context
+def _ago(context: Context, time: datetime) -> str:
+    since = time - datetime.now(UTC)
+    return format_timedelta(since, "minute", 1, add_direction=True, locale=context["language"])
+
+
+@pass_context
+def _day(context: Context, time: datetime) -> str:
+    return format_date(time, "d MMM y", locale=context["language"])
+
+
+templates = Templates(Path(__file__).parent, {"ago": _ago, "day": _day, "look": LOOKS.__getitem__})
