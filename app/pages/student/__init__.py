@@ -1,0 +1,1 @@
+"""The student's pages: pick chapters, work through a series, see progress."""

@@ -1,0 +1,112 @@
+"""Choosing what to work on, and seeing how far one has come."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import Annotated, NamedTuple
+
+from fastapi import Query, Request, Response
+
+from app.core import limits
+from app.core.database import Connection
+from app.pages.rendering import redirect
+from app.pages.routing import page_router
+from app.pages.student.chapters import offered_chapters, set_for, shelves
+from app.pages.student.wording import STATUSES, templates
+from app.pages.visitors import SignedIn, Student
+from app.practice.tutor import Tutor
+from app.reports.mastery import student_mastery
+from app.reports.messages import TopicMastery
+from app.web.service import Db, TheTutor
+from policies.base import Mode
+
+FEW_TO_TICK = 3  # this many set chapters come ticked, so that one tap starts the work
+FEW_TO_SHOW = 12  # beyond this, grades are folded and there is a search box
+
+Chapters = Annotated[list[str], Query(alias="chapter", default_factory=list)]
+
+router = page_router()
+
+
+class Progress(NamedTuple):
+    """On one chapter."""
+
+    topics: list[TopicMastery]
+    validated: int
+    levels: int
+
+
+@router.get("/")
+async def home(
+    request: Request,
+    db: Db,
+    tutor: TheTutor,
+    session: SignedIn,
+    chapters: Chapters,
+    mode: Mode = "mastery",
+) -> Response:
+    if session.is_teacher:
+        return redirect("/teacher")
+    return await picker(request, db, tutor, session.id, mode, chapters)
+
+
+async def picker(
+    request: Request,
+    db: Connection,
+    tutor: Tutor,
+    student: str,
+    mode: Mode,
+    picked: Sequence[str],
+    problem: str | None = None,
+) -> Response:
+    others = dict(await offered_chapters(db, tutor))
+    progress = await _progress(db, tutor, student)
+    is_long = len(others) > FEW_TO_SHOW
+    for_class = [others.pop(each) for each in await set_for(db, student) if each in others]
+    if not picked and not problem and len(for_class) <= FEW_TO_TICK:
+        picked = [offer.id for offer in for_class]
+    return templates.render(
+        request,
+        "home.html",
+        422 if problem else 200,
+        for_class=for_class,
+        own=[others.pop(each) for each in (*picked, *progress) if each in others],
+        shelves=shelves(others.values()),
+        is_long=is_long,
+        progress=progress,
+        mode=mode,
+        picked=set(picked),
+        problem=problem,
+        most=limits.CHAPTERS_PER_REQUEST,
+    )
+
+
+@router.get("/progress")
+async def progress(request: Request, db: Db, tutor: TheTutor, student: Student) -> Response:
+    offered = await offered_chapters(db, tutor)
+    started = await _progress(db, tutor, student.id)
+    for_class = [each for each in await set_for(db, student.id) if each in offered]
+    if waiting := [each for each in for_class if each not in started]:
+        started |= await _progress(db, tutor, student.id, waiting)
+    chapters = await tutor.catalogue.outlines(db, [*for_class, *started])
+    return templates.render(
+        request,
+        "progress.html",
+        chapters=[(each, started[each.id]) for each in chapters if each.id in started],
+        offered=offered,
+        statuses=STATUSES,
+    )
+
+
+async def _progress(
+    db: Connection, tutor: Tutor, student: str, chapters: Sequence[str] = ()
+) -> dict[str, Progress]:
+    """On these chapters, or else on those that the student has started."""
+    topics = defaultdict(list)
+    for topic in (await student_mastery(db, tutor, student, chapters))["topics"]:
+        if topic["levels"]:
+            topics[topic["chapter"]].append(topic)
+    progress = {}
+    for chapter, its_topics in topics.items():
+        states = [level["state"] for topic in its_topics for level in topic["levels"]]
+        progress[chapter] = Progress(its_topics, states.count("validated"), len(states))
+    return progress

@@ -1,0 +1,138 @@
+"""Working through a series. An attempt has one address: its question, and then its correction."""
+
+from contextlib import suppress
+
+from fastapi import Request, Response
+from starlette.datastructures import FormData
+
+from app.catalogue.exercises import Unreadable
+from app.core import limits
+from app.core.database import Connection
+from app.core.errors import Conflict
+from app.pages.rendering import redirect, url
+from app.pages.routing import page_router
+from app.pages.student import wording
+from app.pages.student.attempts import GRADED_TYPES, Attempt, find_attempt
+from app.pages.student.chapters import offered_chapters
+from app.pages.student.overview import Chapters, picker
+from app.pages.student.responses import response_in
+from app.pages.student.series import LENGTH, by_topic, milestones, series_of
+from app.pages.student.wording import templates
+from app.pages.visitors import Student
+from app.practice.answering import answer_attempt
+from app.practice.messages import NextRequest, Submission
+from app.practice.serving import next_exercise, next_for
+from app.web.service import Db, TheTutor
+from policies.base import Mode
+
+router = page_router()
+
+
+@router.get("/practice")
+async def start(
+    request: Request,
+    db: Db,
+    tutor: TheTutor,
+    student: Student,
+    chapters: Chapters,
+    mode: Mode = "mastery",
+) -> Response:
+    """Safe as a GET: asking again gives the same open attempt."""
+    offered = await offered_chapters(db, tutor)
+    chapters = [each for each in dict.fromkeys(chapters) if each in offered]
+    if not 0 < len(chapters) <= limits.CHAPTERS_PER_REQUEST:
+        problem = wording.TOO_MANY_CHAPTERS if chapters else wording.NO_CHAPTER
+        return await picker(request, db, tutor, student.id, mode, chapters, problem)
+    wish = NextRequest(mode=mode, chapters=chapters, types=GRADED_TYPES)
+    served = await next_exercise(db, tutor, student.id, wish, key_hash=None)
+    if served["status"] == "exercise":
+        return redirect(url("exercises", served["attempt"]))
+    return templates.render(request, "nothing_next.html", wish=wish, obstacle=served["reason"])
+
+
+@router.get("/exercises/{attempt_id}")
+async def show(
+    request: Request, db: Db, tutor: TheTutor, student: Student, attempt_id: str
+) -> Response:
+    attempt = await find_attempt(db, tutor, student.id, attempt_id)
+    if attempt.grade is None:
+        return await _question(request, db, student.id, attempt, FormData())
+    steps = await series_of(db, student.id, attempt)
+    number = [step.id for step in steps].index(attempt.id) + 1
+    earned = await milestones(db, tutor, student.id, steps[number - 1 : number])
+    return templates.render(
+        request,
+        "correction.html",
+        attempt=attempt,
+        steps=steps,
+        number=number,
+        length=LENGTH,
+        milestones=earned,
+    )
+
+
+@router.post("/exercises/{attempt_id}")
+async def answer(
+    request: Request, db: Db, tutor: TheTutor, student: Student, attempt_id: str
+) -> Response:
+    """The first answer stands. A second, from a double tap or another tab, is shown the first."""
+    attempt, form = await find_attempt(db, tutor, student.id, attempt_id), await request.form()
+    if attempt.grade is None:
+        try:
+            submission = (
+                Submission(skip=True)
+                if "skip" in form
+                else Submission(response=response_in(form, attempt.exercise))
+            )
+            with suppress(Conflict):
+                await answer_attempt(db, tutor, student.id, attempt.id, submission, key_hash=None)
+        except Unreadable as error:
+            return await _question(request, db, student.id, attempt, form, error)
+    return redirect(url("exercises", attempt.id))
+
+
+@router.get("/exercises/{attempt_id}/next")
+async def go_on(
+    request: Request, db: Db, tutor: TheTutor, student: Student, attempt_id: str
+) -> Response:
+    """The series' open exercise, or its summary if it is over."""
+    attempt = await find_attempt(db, tutor, student.id, attempt_id)
+    steps, obstacle = await series_of(db, student.id, attempt), None
+    if len(steps) < LENGTH:
+        served = await next_for(db, tutor, student.id, attempt.request_text, None, strict=False)
+        if served["status"] == "exercise":
+            return redirect(url("exercises", served["attempt"]))
+        obstacle = served["reason"]
+    return templates.render(
+        request,
+        "summary.html",
+        wish=attempt.request,
+        obstacle=obstacle,
+        steps=steps,
+        tallies=await by_topic(db, tutor, steps),
+        milestones=await milestones(db, tutor, student.id, steps),
+    )
+
+
+async def _question(
+    request: Request,
+    db: Connection,
+    student: str,
+    attempt: Attempt,
+    form: FormData,
+    error: Unreadable | None = None,
+) -> Response:
+    steps = await series_of(db, student, attempt)
+    return templates.render(
+        request,
+        "question.html",
+        422 if error else 200,
+        attempt=attempt,
+        steps=steps,
+        number=len(steps) + 1,
+        length=LENGTH,
+        why=wording.why(attempt.reason),
+        form=form,
+        problem=error and wording.advice(attempt.exercise["type"], error.hint),
+        faulty=error and error.blank,
+    )

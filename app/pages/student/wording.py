@@ -1,0 +1,62 @@
+"""The service's codes, in words for a student."""
+
+from pathlib import Path
+
+from app.catalogue.exercises import Hint
+from app.pages.languages import N_
+from app.pages.rendering import Templates
+from app.pages.student.filters import FILTERS
+
+templates = Templates(Path(__file__).parent, FILTERS)
+
+NO_CHAPTER = N_("Tick at least one chapter to start.")
+TOO_MANY_CHAPTERS = N_("That is a lot! Tick %(most)s chapters at most.")
+
+STATUSES = {
+    "not_started": N_("Not started"),
+    "learning": N_("Under way"),
+    "struggling": N_("Tricky for now"),
+    "mastered": N_("Mastered"),
+    "slipping": N_("Time for a refresher"),
+}
+
+_NEW = N_("Something new: let's see how it goes.")
+_CLOSE = N_("This level looks within your reach.")
+REASONS = {
+    "least_known": N_("Practice here should help you the most."),
+    "not_tried": _NEW,
+    "check_again": N_("It has been a while. Is it still fresh?"),
+    "first_look": _NEW,
+    "exploring": N_("Looking for the best place for you to work."),
+    "focus": N_("Stay with it, and this level will be yours."),
+    "closest_to_mastery": _CLOSE,
+    "confirming": _CLOSE,
+    "moved_on": N_("A change of scene. The tricky one can wait."),
+    "another_try": N_("This was hard last time. Ready for another go?"),
+}
+_ANY_REASON = N_("Picked to move you forward.")  # a site may plug in a policy of its own
+
+HINTS: dict[Hint, str] = {
+    "shape": N_("Give each item a different place."),
+    "empty": N_("Fill in every blank."),
+    "too_long": N_("That is too long. Write a shorter answer."),
+    "choice": N_("Pick an answer for each one."),
+    "number": N_("Write just a number, in digits, such as 12, -5 or 3/4."),
+    "decimal_point": N_("Write decimals with a point, such as 3.5, and big numbers as 12000."),
+    "decimal_comma": N_("Write decimals with a comma, such as 3,5, and big numbers as 12000."),
+    "mixed_number": N_("Write a fraction as 7/2, or a mixed number as 3 1/2."),
+    "zero_denominator": N_("A fraction cannot have zero at the bottom."),
+    "out_of_range": N_("That power of ten is too big."),
+}
+_NOTHING_PICKED = {
+    "single_choice": N_("Pick an answer first."),
+    "multiple_choice": N_("Tick at least one answer."),
+}
+
+
+def why(reason: str) -> str:
+    return REASONS.get(reason, _ANY_REASON)
+
+
+def advice(exercise_type: str, hint: Hint) -> str:
+    return _NOTHING_PICKED.get(exercise_type) or HINTS[hint]
