@@ -14,7 +14,16 @@ from tests.database.sql import contents
 from tests.support import Site
 
 # These follow the clock and the release's algorithms. The rest is the students' record.
-JUDGEMENTS = {"estimate", "lower", "upper", "status", "needs_help"}
+JUDGEMENTS = {
+    "estimate",
+    "lower",
+    "upper",
+    "status",
+    "old",
+    "too_few",
+    "needs_help",
+    "weakest_topics",
+}
 FACTS_OF_A_SUMMARY = {"chapter", "topic"}
 
 
