@@ -40,6 +40,6 @@ def openapi_document(app: FastAPI) -> dict[str, Any]:
                 "4XX": {"description": "Refused, with nothing changed.", "content": content},
                 "503": {"description": "Try again after `Retry-After`.", "content": content},
             }
-            if path.startswith("/v1"):
+            if path.startswith(("/v1", "/metrics")):
                 operation["security"] = [{"siteKey": []}]
     return document

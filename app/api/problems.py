@@ -9,12 +9,14 @@ from fastapi import Request, Response
 from fastapi.exceptions import RequestValidationError
 from pydantic import BaseModel, ConfigDict, Field
 from starlette.exceptions import HTTPException
+from starlette.requests import ClientDisconnect
 
-from app.core.errors import BachotError
+from app.core import faults
+from app.core.errors import BachotError, Invalid
 from app.core.faults import describe_faults, summarise
 
 MEDIA_TYPE = "application/problem+json"
-_HEADERS = {401: {"WWW-Authenticate": "Bearer"}, 503: {"Retry-After": "1"}}
+_HEADERS = {401: {"WWW-Authenticate": "Bearer"}}
 
 
 class Fault(BaseModel):
@@ -54,16 +56,29 @@ def problem(
     return Response(body, status, headers or _HEADERS.get(status), MEDIA_TYPE)
 
 
-async def as_problem(_request: Request, error: Exception) -> Response:
+class InvalidRequest(Invalid):
+    """With the first faults of what may be millions."""
+
+    def __init__(self, first: Sequence[faults.Fault], total: int) -> None:
+        super().__init__("invalid_request", summarise(first, total))
+        self.faults = first
+
+
+async def as_problem(request: Request, error: Exception) -> Response:
+    if isinstance(error, RequestValidationError):
+        # A location starts with "body", "query" or "path", which says nothing new.
+        errors = [{**each, "loc": each["loc"][1:]} for each in error.errors()]
+        error = InvalidRequest(describe_faults(errors, error.body), len(errors))
+    if isinstance(error, BachotError):
+        request.scope["problem"] = error.code  # for the log and the metrics
     match error:
+        case InvalidRequest():
+            return problem(error.status, error.code, error.detail, errors=error.faults)
         case BachotError():
             return problem(error.status, error.code, error.detail)
-        case RequestValidationError():
-            # A location starts with "body", "query" or "path", which says nothing new.
-            errors = [{**each, "loc": each["loc"][1:]} for each in error.errors()]
-            faults = describe_faults(errors, error.body)
-            return problem(422, "invalid_request", summarise(faults, len(errors)), errors=faults)
         case HTTPException():
             code = HTTPStatus(error.status_code).name.lower()
             return problem(error.status_code, code, f"{error.detail}.", error.headers)
+        case ClientDisconnect():
+            return problem(400, "body_cut_short", "The connection closed before the body ended.")
     return problem(500, "internal_error", "Something went wrong on our side; the log says what.")

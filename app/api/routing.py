@@ -1,15 +1,21 @@
 """Routers for `/v1`. Their routes check the site key before they read anything else."""
 
+import asyncio
+import math
 from collections.abc import Callable, Coroutine
+from contextlib import nullcontext
+from functools import partial
 from typing import Any
 
-from fastapi import APIRouter, Request, Response
+from fastapi import APIRouter, HTTPException, Request, Response
 from fastapi.dependencies.utils import get_flat_params
 from fastapi.routing import APIRoute
+from pydantic import TypeAdapter
 from pydantic_core import from_json
 
 from app.access.keys import check_key
 from app.access.tokens import hash_token
+from app.api.bodies import check_size, validated
 from app.core import limits
 from app.core.errors import BachotError, Invalid, TooLarge, Unauthorized
 from app.web.service import service_of
@@ -51,23 +57,27 @@ def parse_json(body: bytes) -> Any:
         raise BachotError("invalid_json", f"The body is not valid JSON: {error}.") from None
 
 
-class _ReadRequest(Request):
-    """A request whose body has been read, within its limit, and parsed if it is to be JSON."""
+def checked_body(model: TypeAdapter[Any], body: bytes) -> Any:
+    check_size(body)
+    return validated(model, parse_json(body))
 
-    def __init__(self, request: Request, body: bytes, *, is_json: bool) -> None:
-        if is_json:  # whatever it was labelled: `curl -d` calls it a form
+
+class _ReadRequest(Request):
+    """A request whose body has been read, within its limit, and checked if it is to be JSON."""
+
+    def __init__(self, request: Request, body: bytes, document: object = None) -> None:
+        if document is not None:  # whatever it was labelled: `curl -d` calls it a form
             headers = [pair for pair in request.scope["headers"] if pair[0] != b"content-type"]
             request.scope["headers"] = [*headers, (b"content-type", b"application/json")]
+            self._json = document
         super().__init__(request.scope, request.receive)
         self._body = body
-        if is_json and body:
-            self._json = parse_json(body)
 
 
 class SiteRoute(APIRoute):
     def get_route_handler(self) -> Handler:
         handle = super().get_route_handler()
-        is_json = self.body_field is not None
+        model = self.body_field and TypeAdapter(self.body_field.field_info.annotation)
         known = {parameter.alias for parameter in get_flat_params(self.dependant)}
 
         async def guarded(request: Request) -> Response:
@@ -76,10 +86,34 @@ class SiteRoute(APIRoute):
             if unknown := request.query_params.keys() - known:
                 detail = f"This call has no query parameter {min(unknown)[:100]!r}."
                 raise Invalid("invalid_request", detail)
-            body = await read_body(request, limits.BODY_BYTES if is_json else limits.UPLOAD_BYTES)
-            return await handle(_ReadRequest(request, body, is_json=is_json))
+            # Any upload may unpack into a large one.
+            is_small = _declared_size(request) <= (limits.SMALL_BODY_BYTES if model else 0)
+            async with nullcontext() if is_small else service_of(request).large_bodies:
+                body = await _read_in_time(
+                    request, limits.BODY_BYTES if model else limits.UPLOAD_BYTES
+                )
+                if not (model and body):
+                    return await handle(_ReadRequest(request, body))
+                check = partial(checked_body, model, body)
+                document = check() if is_small else await asyncio.to_thread(check)
+                return await handle(_ReadRequest(request, body, document))
 
         return guarded
+
+
+def _declared_size(request: Request) -> float:
+    if "transfer-encoding" in request.headers:
+        return math.inf
+    return int(request.headers.get("content-length", 0))
+
+
+async def _read_in_time(request: Request, limit: int) -> bytes:
+    try:
+        async with asyncio.timeout(limits.BODY_SECONDS):
+            return await read_body(request, limit)
+    except TimeoutError:
+        detail = f"The body did not arrive within {limits.BODY_SECONDS} seconds"
+        raise HTTPException(408, detail) from None
 
 
 def site_router(tag: str, route_class: type[APIRoute] = SiteRoute) -> APIRouter:

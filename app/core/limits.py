@@ -5,10 +5,13 @@ MEGABYTE = 1024 * 1024
 ID_LENGTH = 200
 TITLE_LENGTH = 500
 JSON_NESTING = 32
+JSON_VALUES = 1_000_000  # it is their number, not their size, that fills the memory
 
-SMALL_BODY_BYTES = MEGABYTE // 4  # practice calls, links and forms
+HEAD_BYTES = 64 * 1024  # the address and the headers
+SMALL_BODY_BYTES = MEGABYTE // 4  # practice calls and forms
 BODY_BYTES = 32 * MEGABYTE  # chapters, classes and bulk answers
 UPLOAD_BYTES = 32 * MEGABYTE
+BODY_SECONDS = 120
 
 TOPICS_PER_CHAPTER = 1_000
 EXERCISES_PER_CHAPTER = 50_000

@@ -4,31 +4,35 @@ import gc
 import importlib
 import pkgutil
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, nullcontext
 from functools import cache, partial
 from importlib.metadata import version
+from typing import Any
 
 from fastapi import FastAPI
 from fastapi.exceptions import RequestValidationError
 from starlette.exceptions import HTTPException
+from starlette.requests import ClientDisconnect
 
 from app.api import routes
 from app.api.openapi import openapi_document
 from app.api.problems import as_problem
 from app.api.routes import practice
-from app.core.database import create_pool
 from app.core.errors import BachotError
 from app.core.settings import Settings
-from app.practice.tutor import Tutor
-from app.web.service import Service
+from app.pages.mounting import add_pages
+from app.server.front import Front
+from app.server.logs import RequestLog
+from app.web.rates import RateLimit
+from app.web.service import running_services
 
 
-def create_app(settings: Settings, database_url: str) -> FastAPI:
+def create_app(settings: Settings, database_url: str, log: RequestLog | None = None) -> FastAPI:
     @asynccontextmanager
-    async def lifespan(_app: FastAPI) -> AsyncIterator[dict[str, Service]]:
-        tutor = Tutor(settings)
-        async with await create_pool(database_url, settings.pool_size) as pool:
-            yield {"service": Service(pool, tutor)}
+    async def lifespan(_app: FastAPI) -> AsyncIterator[dict[str, Any]]:
+        with log.writing() if log else nullcontext():
+            async with running_services(settings, database_url) as state:
+                yield state
 
     app = FastAPI(
         title="Bachot",
@@ -36,15 +40,22 @@ def create_app(settings: Settings, database_url: str) -> FastAPI:
         lifespan=lifespan,
         # Tried first, and not through an included router, which adds to each request's cost.
         routes=list(practice.router.routes),
+        docs_url=None,
         redoc_url=None,
         redirect_slashes=False,
+        # Its spans and logs would carry paths and errors' messages to any exporter in the process.
+        telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
     )
     for module in pkgutil.iter_modules(routes.__path__):
         if module.name != "practice":
             app.include_router(importlib.import_module(f"{routes.__name__}.{module.name}").router)
-    for kind in (BachotError, RequestValidationError, HTTPException, Exception):
+    for kind in (BachotError, RequestValidationError, HTTPException, ClientDisconnect, Exception):
         app.add_exception_handler(kind, as_problem)
+    add_pages(app)
     app.openapi = cache(partial(openapi_document, app))  # type: ignore[method-assign]
+    # Outside even the handler of crashes, where `add_middleware` cannot put it.
+    key_rate = RateLimit(settings.key_rate_limit)
+    app.middleware_stack = Front(app.build_middleware_stack(), key_rate, log)
     return app
 
 

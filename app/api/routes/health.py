@@ -1,9 +1,14 @@
+import hmac
 from typing import Literal
 
-from fastapi import APIRouter
+from fastapi import APIRouter, Request
+from fastapi.responses import PlainTextResponse
 from pydantic import BaseModel
 
-from app.web.service import Db
+from app.access.tokens import hash_token
+from app.api.routing import key_hash_of, require_key
+from app.web.metrics import exposition
+from app.web.service import Db, TheTutor
 
 router = APIRouter(tags=["Operations"], generate_unique_id_function=lambda route: route.name)
 
@@ -23,3 +28,16 @@ async def ready(db: Db) -> Health:
     """The process can reach its database."""
     await db.execute("SELECT FROM site")
     return Health()
+
+
+@router.get("/metrics", response_class=PlainTextResponse)
+async def metrics(request: Request, tutor: TheTutor) -> PlainTextResponse:
+    """Prometheus metrics, for `BACHOT_METRICS_KEY` or a site key.
+
+    The first opens nothing else, and works while the database is away.
+    """
+    own_key = tutor.settings.metrics_key
+    own_hash = hash_token(own_key.get_secret_value()) if own_key else b""
+    if not hmac.compare_digest(key_hash_of(request), own_hash):
+        await require_key(request)
+    return PlainTextResponse(exposition(), media_type="text/plain; version=0.0.4")

@@ -1,0 +1,39 @@
+"""Letting a few in at a time. The queue is bounded in length and in time, and the rest are shed."""
+
+import asyncio
+
+from app.core.errors import Unavailable
+
+
+class Gate:
+    def __init__(self, places: int, *, queue: int, patience: float) -> None:
+        self._places = asyncio.Semaphore(places)
+        self._room_in_queue = queue
+        self._patience = patience
+
+    async def __aenter__(self) -> None:
+        if not self._places.locked():
+            await self._places.acquire()
+            return
+        if not self._room_in_queue:
+            raise _overloaded()
+        self._room_in_queue -= 1
+        try:
+            async with asyncio.timeout(self._patience):
+                await self._places.acquire()
+        except TimeoutError:
+            raise _overloaded() from None
+        finally:
+            self._room_in_queue += 1
+
+    async def __aexit__(self, *_: object) -> None:
+        self.leave()
+
+    enter = __aenter__
+
+    def leave(self) -> None:
+        self._places.release()
+
+
+def _overloaded() -> Unavailable:
+    return Unavailable("overloaded", "The server has too much to do just now. Try again.")
