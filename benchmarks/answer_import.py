@@ -3,11 +3,13 @@
     python -m benchmarks.answer_import --answers 1000000
     python -m benchmarks.answer_import --file log.csv.gz
 
+Students are expected to have ids 1, 2, 3... Their wait is for one `next` and one `answer`.
 The floor is Postgres copying the same rows into the same table, with no checks and no histories.
 """
 
 import argparse
 import contextlib
+import itertools
 import json
 import random
 import subprocess
@@ -29,7 +31,7 @@ from tests.support import BACHOT, Site, environment, on_database
 
 ANSWERS_PER_STUDENT = 100
 TOPICS, EXERCISES_PER_TOPIC = 30, 60
-THINKING_SECONDS = 0.1
+THINKING_SECONDS = 0.25
 
 
 def write_log(file: Path, count: int) -> None:
@@ -50,9 +52,15 @@ def write_log(file: Path, count: int) -> None:
             )
 
 
+async def postgres_cpu(db: Connection) -> float:
+    server = psutil.Process(await db.fetchval("SELECT pg_backend_pid()")).parent()
+    return sum(sum(each.cpu_times()[:4]) for each in [server, *server.children()])
+
+
 def time_import(database: str, file: Path, label: str) -> float:
     command = [BACHOT, "import", "answers", str(file), "--chapter", "log", "--json"]
     command += ["--timezone", "Europe/Paris"]
+    postgres_before = on_database(database, postgres_cpu)
     started, peak = time.perf_counter(), 0
     with psutil.Popen(command, env=environment(database), stdout=subprocess.PIPE) as process:
         while process.poll() is None:
@@ -63,7 +71,11 @@ def time_import(database: str, file: Path, label: str) -> float:
             time.sleep(0.05)
         imported = json.load(process.stdout)["imported"]
     seconds = time.perf_counter() - started
-    print(f"{label}: {imported:,} answers, {seconds:.1f} s, {cpu:.1f} s CPU, {peak // MEGABYTE} MB")
+    postgres = on_database(database, postgres_cpu) - postgres_before
+    print(
+        f"{label}: {imported:,} answers in {seconds:.1f} s and {peak // MEGABYTE} MB; "
+        f"CPU {cpu:.1f} s, and {postgres:.1f} s in Postgres"
+    )
     return seconds
 
 
@@ -79,14 +91,13 @@ async def time_floor(db: Connection) -> float:
 
 
 @contextlib.contextmanager
-def practising(site: Site, student: str, label: str) -> Iterator[None]:
+def practising(site: Site, students: Iterator[object], label: str) -> Iterator[None]:
     stop, waits = threading.Event(), []
 
     def practise() -> None:
-        served = site.next(student, "revision")
         while not stop.wait(THINKING_SECONDS):
-            started = time.perf_counter()
-            served = site.answer(served, student, score=1, next=True)["next"]
+            student, started = str(next(students)), time.perf_counter()
+            site.answer(site.next(student, "revision"), student, score=1)
             waits.append(1000 * (time.perf_counter() - started))
 
     thread = threading.Thread(target=practise)
@@ -104,7 +115,6 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--answers", type=int, default=1_000_000)
     parser.add_argument("--file", type=Path, help="a log of your own, in place of a generated one")
-    parser.add_argument("--student", default="1", help="a student in the log, who practises")
     options = parser.parse_args()
     with (
         tempfile.TemporaryDirectory() as folder,
@@ -117,8 +127,9 @@ def main() -> None:
         with Site.served(database) as site:
             site.put_chapter()
             with (
-                practising(site, options.student, "a student in the log"),
-                practising(site, "bystander", "another student"),
+                practising(site, itertools.repeat("bystander"), "a student not in the log"),
+                practising(site, itertools.repeat(1), "one in the log, practising throughout"),
+                practising(site, itertools.count(2), "others in the log, each just arriving"),
             ):
                 seconds = time_import(database, file, "first run")
         time_import(database, file, "second run")

@@ -44,6 +44,11 @@ def test_an_answer_counts_for_its_rows_topic_and_an_exercise_goes_where_it_is_mo
     assert [row["id"] for row in rows] == ["add", "sub", "sub", "add"]
 
 
+def test_every_new_topic_gets_an_exercise_if_one_can_be_spared(site):
+    load(site, HEADER + "s,add,e1,1\ns,add,e1,1\ns,add,e2,1\ns,sub,e1,1\n")
+    assert exercises(site) == {"add": ["e2"], "sub": ["e1"]}
+
+
 def test_a_longer_export_adds_only_what_is_new(site):
     load(site, LOG)
     assert load(site, LOG + "007,sub,e1,0\n").imported == 1

@@ -147,6 +147,13 @@ def test_bombs_are_refused(monkeypatch):
             read(data)
 
 
+@pytest.mark.parametrize(("limit", "filler"), [("LINES", b"\n"), ("CELLS", b",")])
+def test_a_flood_of_empty_lines_or_cells_is_refused(monkeypatch, limit, filler):
+    monkeypatch.setattr(sheets, limit, 100)
+    with pytest.raises(TooLarge, match="over"):
+        read(b"name\n" + filler * 101)
+
+
 @pytest.mark.parametrize("far_cell", ["CV1000000", "XFD1000000"])
 def test_a_far_cell_costs_only_the_child_process(far_cell):
     workbook = openpyxl.Workbook()

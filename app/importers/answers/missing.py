@@ -66,9 +66,26 @@ def find_missing(batch: Batch, chapters: Mapping[str, Outline]) -> list[Missing]
             rival = missing.exercises.setdefault(subject.exercise, subject)
             if answer_counts[number] > answer_counts[batch.subjects[rival]]:
                 missing.exercises[subject.exercise] = subject
+    _share_with_empty_topics(batch, found)
     for missing in found.values():
         _refuse_misspelt_topics(batch, missing, chapters.get(missing.chapter_id))
     return list(found.values())
+
+
+def _share_with_empty_topics(batch: Batch, found: Mapping[str, Missing]) -> None:
+    """A new topic whose exercises are all used more elsewhere could never be served."""
+    sizes = Counter(
+        (home.chapter, home.topic) for each in found.values() for home in each.exercises.values()
+    )
+    for subject in batch.subjects:
+        missing, topic = found.get(subject.chapter), (subject.chapter, subject.topic)
+        if not missing or not subject.exercise or subject.topic not in missing.topics:
+            continue
+        home = missing.exercises.get(subject.exercise)
+        if home and not sizes[topic] and sizes[home.chapter, home.topic] > 1:
+            missing.exercises[subject.exercise] = subject
+            sizes[home.chapter, home.topic] -= 1
+            sizes[topic] += 1
 
 
 def _refuse_retired(batch: Batch, subject: Subject, chapter: Outline | None) -> None:

@@ -59,7 +59,8 @@ class TimeReader:
         try:
             moment = self._parse(text)
         except (ValueError, KeyError):
-            raise BadCell("time", text, "is not a date: write it like 2025-03-14 09:30") from None
+            fix = "write it like 2025-03-14 09:30, or pass --column time= if it is a duration"
+            raise BadCell("time", text, f"is not a date: {fix}") from None
         return moment if moment.tzinfo else self._localise(moment, text)
 
     def _parse(self, text: str) -> datetime:

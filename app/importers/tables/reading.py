@@ -6,7 +6,7 @@ from itertools import islice
 
 from app.core.errors import Invalid
 from app.importers.tables.headers import Layout
-from app.importers.tables.sheets import Line, Sheet, read_sheets
+from app.importers.tables.sheets import COLUMNS, Line, Sheet, read_sheets
 
 HEADER_SEARCH_LINES = 100
 
@@ -88,7 +88,7 @@ def _find_header(sheet: Sheet, layout: Layout) -> _Header | None:
         _Header(sheet.name, reading, number, cells, layout.locate(cells))
         for reading in sheet.readings
         for number, cells in islice(reading(), HEADER_SEARCH_LINES)
-        if cells and any(cells)
+        if cells and len(cells) <= COLUMNS and any(cells)
     )
     return max(
         candidates,

@@ -25,6 +25,9 @@ from app.core.limits import MEGABYTE
 from app.importers.text import decode
 
 UNPACKED_BYTES = 256 * MEGABYTE
+LINES = 5_000_000
+CELLS = 50_000_000
+COLUMNS = 16_384  # as many as Excel has
 
 # The tab comes first so that a file of one column keeps its commas.
 SEPARATORS = "\t;,|"
@@ -51,6 +54,11 @@ def read_sheets(data: bytes) -> list[Sheet]:
     text = decode(data)
     declared = SEPARATOR_LINE.match(text)
     separators = declared[1] if declared else SEPARATORS
+    # Empty lines and cells pack into almost nothing, and still take time to read.
+    if max(map(text.count, "\r\n")) > LINES or max(map(text.count, separators)) > CELLS:
+        raise TooLarge(
+            "file_too_large", f"The file has over {LINES:,} lines or {CELLS:,} cells. Split it."
+        )
     # UTF-8, because a StringIO would take four bytes a character.
     content = text[declared.end() if declared else 0 :].encode()
     return [Sheet(None, [partial(_text_lines, content, separator) for separator in separators])]
