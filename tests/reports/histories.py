@@ -33,3 +33,19 @@ def topics_of(site, student="s1", **query):
 
 def class_report(site, class_id="8b", **query):
     return ok(site.http.get(f"/v1/classes/{class_id}/mastery", params=query))
+
+
+def sums_chapter(title="Add"):
+    choices = [{"text": text, "correct": text == "4"} for text in ("4", "5", "22", "0")]
+    exercise = {"id": "e", "type": "single_choice", "prompt": "2 + 2?", "choices": choices}
+    return {"title": "Sums", "topics": [{"id": "add", "title": title, "exercises": [exercise]}]}
+
+
+def try_sum(site, student, choice):
+    """Answer the exercise of `sums_chapter`, or skip it if there is no choice."""
+    served = site.next(student, "revision", ["sums"])
+    choices = served["exercise"]["choices"]
+    site.answer(
+        served, student, **{"response": choices.index(choice)} if choice else {"skip": True}
+    )
+    return served

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.reports.histories import record
+from tests.reports.histories import record, sums_chapter, try_sum
 from tests.support import ok, refused
 
 
@@ -23,13 +23,9 @@ def test_pages_follow_time_and_miss_nothing(site, order):
 
 
 def test_an_answer_shows_what_was_served_and_the_score_in_force(site):
-    choices = [{"text": "4", "correct": True}, {"text": "5"}]
-    exercise = {"id": "e", "type": "single_choice", "prompt": "2 + 2?", "choices": choices}
-    topic = {"id": "add", "title": "Add", "exercises": [exercise]}
-    site.put_chapter(chapter={"title": "Sums", "topics": [topic]})
-    served = site.next()
+    site.put_chapter("sums", sums_chapter())
+    served = try_sum(site, "s1", "5")
     wrong = served["exercise"]["choices"].index("5")
-    site.answer(served, response=wrong)
     [answer] = answers(site)["answers"]
     assert answer["served"]["choices"] == served["exercise"]["choices"]
     assert (answer["response"], answer["response_text"], answer["score"]) == (wrong, "5", 0)

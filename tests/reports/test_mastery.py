@@ -1,12 +1,17 @@
+import asyncio
 import random
 
 import numpy as np
 import pytest
 from scipy.stats import binomtest
 
+from app.classes.store import get_class
+from app.core.settings import Settings
+from app.practice.tutor import Tutor
+from app.reports.mastery import class_mastery
 from policies.wheel_spinning import is_spinning
 from tests.reports.histories import class_report, master, put_class, record, topics_of
-from tests.support import Site, external_chapter, ok, refused
+from tests.support import Site, external_chapter, ok, on_database, refused
 
 
 def states(topic):
@@ -160,3 +165,22 @@ def test_unknown_ids_are_named(site):
         "classes/8b/mastery?chapter=nobody": "unknown_chapter",
     }.items():
         assert "nobody" in refused(site.http.get(f"/v1/{path}"), 404, code)
+
+
+def test_the_number_of_queries_does_not_grow_with_the_class(site):
+    site.put_chapter()
+    record(site, "s0", "add", [1])
+
+    async def count_queries(db):
+        tutor, queries = Tutor(Settings()), []
+        school_class = await get_class(db, "8b")
+        with db.query_logger(queries.append):
+            await class_mastery(db, tutor, school_class)
+            await asyncio.sleep(0)  # the logger is called from the event loop
+        return len(queries)
+
+    counts = []
+    for size in (1, 900):
+        put_class(site, [f"s{n}" for n in range(size)])
+        counts.append(on_database(site.database, count_queries))
+    assert 0 < counts[0] == counts[1]

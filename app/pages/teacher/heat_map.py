@@ -7,8 +7,6 @@ from app.pages.rendering import url
 from app.pages.teacher.wording import LOOKS, look_of
 from app.reports.messages import ClassMastery, StudentRow, TopicMastery
 
-SHADES = 10  # of the estimate, as in teacher.css
-
 
 class HeatMap:
     """Only escaped words, quoted addresses and numbers go into its markup."""
@@ -34,10 +32,11 @@ class HeatMap:
     def _cell(self, address: str, topic: TopicMastery, needs_help: bool) -> str:
         look = look_of(topic, needs_help)
         style, shown, label = look.name, look.mark, self._labels[look.name]
-        if look.shows_estimate:
-            percent = round(100 * (topic["estimate"] or 0))
-            style += f" shade-{percent // SHADES}"
-            shown, label = f"{shown}{percent}", f"{label}, {percent} %"
+        if topic["estimate"] is not None and not topic["too_few"]:
+            percent = round(100 * topic["estimate"])
+            label = f"{label}, {percent}/100"
+            if look.name == "learning":
+                style, shown = f"learning shade-{percent // 10}", str(percent)
         if topic["old"]:
             style, label = f"{style} old", f"{label}. {self._old}"
         # Out of the tab order: the student's name leads to the same pages in far fewer stops.

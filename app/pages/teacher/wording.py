@@ -19,20 +19,19 @@ class Look(NamedTuple):
 
     name: str
     mark: str
-    shows_estimate: bool
     label: str
 
 
 LOOKS = {
     look.name: look
     for look in (
-        Look("mastered", "✓", False, N_("Mastered")),
-        Look("learning", "", True, N_("Learning")),
-        Look("wheel_spinning", "↻", True, N_("Stuck on a level")),
-        Look("struggling", "!", True, N_("Struggling")),
-        Look("slipping", "✓↓", False, N_("Mastered, now slipping")),
-        Look("too_few", "?", False, N_("Too few answers to tell")),
-        Look("not_started", "·", False, N_("Not started")),
+        Look("mastered", "✓", N_("Mastered")),
+        Look("learning", "…", N_("Learning")),
+        Look("wheel_spinning", "↻", N_("Stuck on a level")),
+        Look("struggling", "!", N_("Struggling")),
+        Look("slipping", "✓↓", N_("Mastered, now slipping")),
+        Look("too_few", "?", N_("Too few answers to tell")),
+        Look("not_started", "·", N_("Not started")),
     )
 }
 

@@ -1,0 +1,74 @@
+import numpy as np
+import pytest
+
+from app.core.settings import Settings
+from app.practice.records import unpack
+from app.practice.syllabus import Syllabus
+from app.practice.tutor import Tutor
+from tests.reports.histories import class_report, put_class, record, topics_of
+from tests.support import ok, on_database
+
+CHANCES = ("estimate", "lower", "upper")
+
+
+def points_of(site, student="s1"):
+    report = ok(site.http.get(f"/v1/students/{student}/progress"))
+    return {topic["topic"]: topic["points"] for topic in report["topics"]}
+
+
+def chances(topic):
+    return [topic[name] for name in CHANCES]
+
+
+def test_each_point_is_what_the_dashboard_showed_then(site):
+    site.put_chapter()
+    record(site, "s1", "add", [0, 0, 1] * 8, days_ago=2)
+    then = topics_of(site)["add"]
+    record(site, "s1", "add", [1] * 6)
+    points = points_of(site)
+    assert [point["answer_count"] for point in points["add"]] == list(range(1, 31))
+    assert chances(points["add"][23]) == chances(then)
+    assert chances(points["add"][-1]) == chances(topics_of(site)["add"])
+    assert points["sub"] == []
+
+
+def test_a_long_history_is_thinned_and_keeps_its_ends(site):
+    site.put_chapter()
+    record(site, "s1", "add", [0, 1] * 250)
+    counts = [point["answer_count"] for point in points_of(site)["add"]]
+    assert (len(set(counts)), counts[0], counts[-1]) == (60, 1, 500)
+
+
+def test_with_priors_every_report_shows_the_numbers_that_revision_decides_by(site):
+    site.put_chapter()
+    rng = np.random.default_rng(0)
+    answers = [
+        {"student": f"p{n}", "chapter": "fractions", "topic": topic, "score": int(draw < n / 60)}
+        for n in range(60)
+        for topic in ("add", "sub")
+        for draw in rng.random(15)
+    ]
+    ok(site.http.post("/v1/answers", json={"answers": answers}))
+    record(site, "s1", "add", [0] * 8, days_ago=90)
+    record(site, "s1", "sub", [1, 0, 1], days_ago=2)
+    record(site, "s1", "add", [1, 1, 0, 1])
+    put_class(site, ["p1", "s1"])
+    assert not class_report(site)["priors"]
+    site.bachot("fit")
+
+    async def believed(db):
+        tutor = Tutor(Settings())
+        fit = await tutor.refresh(db)
+        syllabus = Syllabus("revision", await tutor.catalogue.outlines(db, ["fractions"]))
+        pages = await db.fetchval("SELECT records FROM history_pages WHERE student = 's1'")
+        beliefs = syllabus.beliefs(fit.priors, fit.replay(unpack(pages)))
+        return np.array([getattr(beliefs, name)[0] for name in CHANCES]).T
+
+    report, topics = class_report(site), list(topics_of(site).values())
+    assert report["priors"]
+    assert report["students"][1]["topics"] == topics
+    expected = on_database(site.database, believed)
+    assert np.array([*map(chances, topics)]) == pytest.approx(expected, abs=1e-4)
+    points = points_of(site)["add"]
+    assert chances(points[-1]) == chances(topics[0])
+    assert points[7]["estimate"] < points[0]["estimate"] < points[-1]["estimate"]

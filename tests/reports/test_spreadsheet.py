@@ -1,0 +1,39 @@
+import codecs
+import csv
+import io
+
+import pytest
+
+from app.reports.spreadsheet import as_text
+from tests.reports.histories import put_class, record
+from tests.support import ok, refused
+
+
+def test_the_csv_has_a_row_for_each_student_and_topic(site):
+    site.put_chapter()
+    record(site, "s1", "add", [0, 0, 1, 0] * 3)
+    students = [{"id": "s1", "name": 'Inès "Nini"; Indigo,\n李'}, {"id": "007", "name": "=1+1"}]
+    put_class(site, students, '6è "B"')
+    reply = site.http.get('/v1/classes/6è "B"/mastery?format=csv')
+    assert reply.content.startswith(codecs.BOM_UTF16_LE)
+    assert reply.headers["content-disposition"].endswith("''6%C3%A8%20%22B%22-mastery.csv")
+    first, _, other, _ = csv.DictReader(io.StringIO(reply.text), dialect="excel-tab")
+    assert first["name"] == 'Inès "Nini"; Indigo, 李'
+    figures = ("status", "answer_count", "estimate_percent", "levels", "needs_help")
+    assert [first[name] for name in figures] == ["struggling", "12", "25", "3", "struggling"]
+    assert (other["student"], other["name"], other["estimate_percent"]) == ("'007", "'=1+1", "")
+    assert len(ok(site.http.get('/v1/classes/6è "B"/mastery'))["students"]) == 2
+    refused(site.http.get('/v1/classes/6è "B"/mastery?format=xls'), 422)
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["=1+1", "+1", "-A1", "@SUM(A1)", " \r\n=1", "＝1", "1e5", "1-2", "2,5", "TRUE", "1" * 16],
+)
+def test_what_excel_would_run_or_change_stays_text(text):
+    assert as_text(text) == "'" + text.strip()
+
+
+@pytest.mark.parametrize("text", ["Jean-Luc", "a=b", "8b", "12345", "2nd degree", "O'Neil", ""])
+def test_other_text_is_left_alone(text):
+    assert as_text(text) == text
