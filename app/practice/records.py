@@ -7,12 +7,12 @@ from collections import defaultdict, deque
 from collections.abc import Iterable
 from datetime import UTC, datetime, timedelta
 from itertools import chain
-from typing import Any, TypeVar
+from typing import TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
-from policies.history import Bools
+from policies.history import Bools, Ints
 
 RECORD = np.dtype(
     [
@@ -40,7 +40,7 @@ _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 RECENT_ANSWERS = 10
 RECENT_ON_LEVEL = 3  # else pools of three could be learnt by heart while taking turns
 
-Number = TypeVar("Number", int, NDArray[Any])
+Number = TypeVar("Number", int, Ints)
 Sighting = tuple[int, int]  # an exercise, and when it was answered
 
 

@@ -24,8 +24,7 @@ class _Values(NamedTuple):
 def derive_ids(batch: Batch, subjects: list[Subject], group: Group) -> None:
     """Give each answer without an id one that it will have in every export that holds it.
 
-    Its rank among identical rows is part of it, so true repeats are kept. Stored answers carry
-    these ids: any change to the recipe would import them all a second time.
+    Its rank among identical rows is part of it, so true repeats are kept.
     """
     for student, rows in group.items():
         ranks: Counter[object] = Counter()
@@ -34,7 +33,13 @@ def derive_ids(batch: Batch, subjects: list[Subject], group: Group) -> None:
                 subject = subjects[batch.subject_numbers[row]]
                 values = (student, *subject, batch.scores[row], batch.times[row])
                 ranks[values] = rank = ranks.get(values, 0) + 1
-                batch.ids[row] = blake2b(orjson.dumps((values, rank)), digest_size=12).hexdigest()
+                batch.ids[row] = derived_id(student, subject, *values[-2:], rank)
+
+
+def derived_id(student: str, subject: Subject, score: float, at: int, rank: int) -> str:
+    """Stored answers carry these ids: any change to the recipe would import them all again."""
+    values = (student, *subject, score, at)
+    return blake2b(orjson.dumps((values, rank)), digest_size=12).hexdigest()
 
 
 async def find_repeats(
