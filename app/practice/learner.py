@@ -8,7 +8,7 @@ from app.practice.records import RECORD, Records, since_last_break
 from app.practice.syllabus import Syllabus
 from app.practice.timeline import Timeline
 from policies.base import Policy
-from policies.history import Answer, Bools
+from policies.history import Bools
 from policies.priors import Posterior
 
 # Beyond this many new answers, starting again is quicker than observing each.
@@ -87,9 +87,7 @@ def _without_old_evidence(
 
 
 def _catch_up(standing: Standing, records: Records) -> None:
-    later = standing.syllabus.history(records[standing.seen :])
-    for step in range(later.arm.shape[1]):
-        answer = Answer(later.arm[:, step], later.reward[:, step], later.focus[:, step])
+    for answer in standing.syllabus.answers(records[standing.seen :]):
         standing.state = standing.policy.observe(standing.state, answer)
         if standing.old is not None:
             standing.old[0, answer.arm] = False

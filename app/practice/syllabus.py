@@ -1,7 +1,7 @@
 """Some chapters seen as a policy's arms: their topics in revision, their levels in mastery."""
 
-from collections.abc import Sequence
-from typing import NamedTuple
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -9,7 +9,7 @@ from app.catalogue.outline import Outline, TopicOutline
 from app.practice.records import Records, level_of
 from policies.base import Mode
 from policies.beliefs import Beliefs
-from policies.history import Arms, Bools, History, Ints
+from policies.history import Answer, Arms, Bools, History, Ints
 from policies.priors import Posterior, Priors, View
 from policies.zpd import open_levels
 
@@ -58,25 +58,38 @@ class Syllabus:
             for arm, place in enumerate(self.places)
             for difficulty in ([place.difficulty] if place.difficulty else (1, 2, 3))
         }
-        # Ends with a level above all others, so that a search always lands on a row.
-        rows = [*sorted(self.arm_by_level.items()), (np.iinfo(np.int32).max, NO_ARM)]
-        self._levels, self._arms = np.array(rows, np.int64).T.copy()
+        self._levels = np.array(list(self.arm_by_level), np.int64)
+        self._arms = np.array(list(self.arm_by_level.values()), np.int64)
+        self._table_size = max(self.arm_by_level, default=0) + 2
         self._view: tuple[Priors, View] | None = None
 
     def arms_of(self, levels: Ints) -> Ints:
         """The arm that each level counts for, or NO_ARM."""
-        rows = self._levels.searchsorted(levels)
-        return np.where(self._levels[rows] == levels, self._arms[rows], NO_ARM)
+        # Quicker than a search on a long history, and too large to keep for every syllabus.
+        table = np.full(self._table_size, NO_ARM, np.int32)
+        table[self._levels] = self._arms
+        return table.take(levels, mode="clip").astype(np.int64)
 
     def history(self, records: Records) -> History:
         """The records as a policy sees them."""
         arm = self.arms_of(records["level"])
-        counted = arm != NO_ARM
+        counted, reward = self._observed(arm, records["score"], records["fresh"])
+        columns = (arm, reward, records["focus"])
+        return History(self.arms, *(column[counted][None] for column in columns))
+
+    def answers(self, records: Records) -> Iterator[Answer]:
+        """The same one at a time, which is quicker for a few."""
+        for _, score, _, level, _, fresh, focus, _ in records.tolist():
+            arm = self.arm_by_level.get(level, NO_ARM)
+            counted, reward = self._observed(arm, score, fresh)
+            if counted:
+                yield Answer(np.array([arm]), np.array([reward]), np.array([focus]))
+
+    def _observed(self, arm: Any, score: Any, fresh: Any) -> tuple[Any, Any]:
+        """Whether an answer counts, and its reward. For one answer or for arrays of them."""
         if self.mode == "mastery":
-            counted &= records["fresh"]
-        score = records["score"][counted]
-        reward = score if self.mode == "mastery" else 1 - score
-        return History(self.arms, arm[counted][None], reward[None], records["focus"][counted][None])
+            return (arm != NO_ARM) & fresh, score
+        return arm != NO_ARM, 1 - score
 
     def answered(self, records: Records) -> Bools:
         """Which arms (1, K) have any of these records."""

@@ -30,10 +30,9 @@ def derive_ids(batch: Batch, subjects: list[Subject], group: Group) -> None:
         ranks: Counter[object] = Counter()
         for row in rows.tolist():
             if batch.ids[row] is None:
-                subject = subjects[batch.subject_numbers[row]]
-                values = (student, *subject, batch.scores[row], batch.times[row])
+                values = subjects[batch.subject_numbers[row]], batch.scores[row], batch.times[row]
                 ranks[values] = rank = ranks.get(values, 0) + 1
-                batch.ids[row] = derived_id(student, subject, *values[-2:], rank)
+                batch.ids[row] = derived_id(student, *values, rank)
 
 
 def derived_id(student: str, subject: Subject, score: float, at: int, rank: int) -> str:

@@ -1,0 +1,1 @@
+"""What a request costs, against a bare endpoint and a textbook design."""

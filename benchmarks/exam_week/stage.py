@@ -1,0 +1,124 @@
+"""The seeded database and the server processes around it. Linux only, for its CPU clocks."""
+
+import asyncio
+import os
+import socket
+import subprocess
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+import httpx
+import psutil
+
+from app.core import embedded
+from app.core.database import connect
+from app.core.migrate import migrate
+from benchmarks.exam_week.seeding import COHORTS, seed, student_id
+
+BACHOT = str(Path(sys.executable).with_name("bachot"))
+
+
+def cpu_seconds(root: psutil.Process) -> dict[int, float]:
+    """Of a process and each of its descendants, to the nanosecond."""
+    used = {}
+    for process in (root, *root.children(recursive=True)):
+        with suppress(OSError):  # it has just ended
+            used[process.pid] = time.clock_gettime((~process.pid << 3) | 2)
+    return used
+
+
+def cpu_since(root: psutil.Process, before: dict[int, float]) -> float:
+    return sum(seconds - before.get(pid, 0) for pid, seconds in cpu_seconds(root).items())
+
+
+@dataclass(frozen=True)
+class Server:
+    port: int
+    process: psutil.Process
+
+
+@dataclass(frozen=True)
+class Stage:
+    url: str
+    key: str
+    scale: float
+    postgres: psutil.Process
+
+    def students(self, answers: int) -> list[str]:
+        count = round(COHORTS[answers] * self.scale)
+        return [student_id(answers, number) for number in range(count)]
+
+    def environment(self, **settings: str) -> dict[str, str]:
+        chosen = {f"BACHOT_{name.upper()}": value for name, value in settings.items()}
+        return os.environ | {"BACHOT_DATABASE_URL": self.url} | chosen
+
+    def command(self, *arguments: str) -> None:
+        subprocess.run([BACHOT, *arguments], env=self.environment(), check=True, stdout=sys.stderr)
+
+    @contextmanager
+    def bachot(self, *, priors: bool, workers: int = 1) -> Iterator[Server]:
+        command = [BACHOT, "serve", "--workers", str(workers)]
+        with _started(command, self.environment(priors=str(priors))) as server:
+            yield server
+
+    @contextmanager
+    def rival(self, name: str) -> Iterator[Server]:
+        command = [sys.executable, "-m", "uvicorn", f"benchmarks.exam_week.{name}:app"]
+        options = ["--no-access-log", "--timeout-keep-alive", "75"]
+        with _started(command + options, self.environment()) as server:
+            yield server
+
+
+@contextmanager
+def staged(folder: Path, scale: float) -> Iterator[Stage]:
+    """Seed the folder's database, unless an earlier run has."""
+    key_file = folder / f"key-at-scale-{scale}"
+    with embedded.running(folder) as url:
+        asyncio.run(migrate(url))
+        is_new = not key_file.exists()
+        key, postgres = asyncio.run(_prepare(url, scale, None if is_new else key_file.read_text()))
+        stage = Stage(url, key, scale, postgres)
+        if is_new:
+            stage.command("rebuild")
+            stage.command("fit")
+            asyncio.run(_settle(url))
+            key_file.write_text(key)
+        yield stage
+
+
+async def _prepare(url: str, scale: float, key: str | None) -> tuple[str, psutil.Process]:
+    async with connect(url) as db:
+        for setting in ("fsync", "synchronous_commit"):
+            assert await db.fetchval(f"SHOW {setting}") == "on"
+        postmaster = psutil.Process(db.get_server_pid()).parent()
+        assert postmaster
+        return key or await seed(db, scale), postmaster
+
+
+async def _settle(url: str) -> None:
+    """So that the seeding's aftermath is not billed to the first requests."""
+    async with connect(url) as db:
+        await db.execute("VACUUM ANALYZE")
+        await db.execute("CHECKPOINT")
+
+
+@contextmanager
+def _started(command: list[str], environment: dict[str, str]) -> Iterator[Server]:
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        port = probe.getsockname()[1]
+    command = [*command, "--port", str(port)]
+    quiet = subprocess.DEVNULL
+    with subprocess.Popen(command, env=environment, stdout=quiet, stderr=quiet) as process:
+        try:
+            for _ in range(600):
+                with suppress(httpx.TransportError):
+                    if httpx.get(f"http://127.0.0.1:{port}/readyz").is_success:
+                        break
+                time.sleep(0.1)
+            yield Server(port, psutil.Process(process.pid))
+        finally:
+            process.terminate()
