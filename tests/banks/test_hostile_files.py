@@ -102,6 +102,11 @@ def test_deep_json_is_refused():
         read('{"topics":' + "[" * 100_000)
 
 
+def test_wide_json_is_refused():
+    with pytest.raises(TooLarge, match="values"):
+        read('{"topics":[' + "{}," * 2_000_000)
+
+
 def test_packed_bombs_are_refused(monkeypatch):
     monkeypatch.setattr(sheets, "UNPACKED_BYTES", limits.MEGABYTE)
     filler = bytes(2 * limits.MEGABYTE)

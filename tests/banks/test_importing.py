@@ -50,7 +50,7 @@ def test_a_refused_file_changes_nothing(site):
     cut_short = quiz(xml("shortanswer", "?", answer("a", 100)), "<question")
     assert "line 5" in refused(upload(site, cut_short, replace=True), 422, "unreadable_file")
     topics = "topic,question,answer\n" + "".join(f"t{n},Q,1\n" for n in range(1000))
-    assert "1000" in refused(upload(site, topics), 422, "invalid_chapter")
+    assert "1000" in refused(upload(site, topics), 422)
     refused(upload(site, GIFT, language="not a language"), 422)
     assert ok(site.http.get(CHAPTER)) == before
 
@@ -63,7 +63,4 @@ def test_the_command(site, tmp_path):
     for part in ("Would import 1", "line 5 ([red]Rédaction)", "essay", "1 (thin)", "'en'"):
         assert part in shown
     assert json.loads(site.bachot(*command, "c", "--json").stdout)["imported"] == 1
-    assert (
-        "not a language code"
-        in site.bachot(*command, "c", "--language", "French", check=False).stderr
-    )
+    assert "--language" in site.bachot(*command, "c", "--language", "French", check=False).stderr

@@ -2,20 +2,28 @@
 
 from collections.abc import Iterator
 
-import orjson
-from pydantic import ValidationError
+from pydantic import TypeAdapter
+from pydantic_core import from_json
 
 from app.catalogue.chapter import Chapter
-from app.core.errors import Invalid
-from app.importers.banks.checking import explain
+from app.core import limits
+from app.core.errors import Invalid, TooLarge
+from app.core.faults import checked
 from app.importers.banks.question import Question, Written
+
+# At most this many commas and brackets: the parser aborts, with no message, if memory runs out.
+JSON_VALUES = 3_000_000
+
+_chapters = TypeAdapter(Chapter)
 
 
 def read_chapter_json(text: str) -> tuple[Written, Iterator[Question]]:
     """The chapter's settings and topics as the file gives them, then its exercises."""
+    if sum(map(text.count, ",[{")) > JSON_VALUES:
+        raise TooLarge("file_too_large", f"The JSON has over {JSON_VALUES:,} values. Split it.")
     try:
-        chapter = orjson.loads(text)
-    except orjson.JSONDecodeError as error:
+        chapter = from_json(text, allow_inf_nan=False)
+    except ValueError as error:
         raise Invalid("unreadable_file", f"The JSON cannot be read: {error}.") from None
     topics = chapter.get("topics") if isinstance(chapter, dict) else None
     if not isinstance(topics, list) or not all(map(_lists_exercises, topics)):
@@ -23,6 +31,8 @@ def read_chapter_json(text: str) -> tuple[Written, Iterator[Question]]:
             "invalid_chapter",
             "The JSON must be a chapter: an object with `topics`, each with a list of `exercises`.",
         )
+    if len(topics) > limits.TOPICS_PER_CHAPTER:
+        raise TooLarge("file_too_large", f"The file has over {limits.TOPICS_PER_CHAPTER:,} topics.")
     outline = chapter | {"topics": [topic | {"exercises": []} for topic in topics]}
     # The title, and the topics that these require, may be the stored chapter's.
     alone = [topic | {"requires": []} for topic in outline["topics"]]
@@ -33,10 +43,7 @@ def read_chapter_json(text: str) -> tuple[Written, Iterator[Question]]:
 
 
 def as_chapter(written: Written) -> Chapter:
-    try:
-        return Chapter.model_validate(written)
-    except ValidationError as error:
-        raise Invalid("invalid_chapter", f"Nothing was imported. {explain(error)}.") from None
+    return checked(_chapters, written, "The chapter is refused, and nothing was imported")
 
 
 def _lists_exercises(topic: object) -> bool:

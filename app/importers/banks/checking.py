@@ -2,11 +2,12 @@
 
 import re
 
-from pydantic import TypeAdapter, ValidationError
+from pydantic import TypeAdapter
 
 from app.catalogue.changes import source_of
 from app.catalogue.exercises import Exercise, prepare
 from app.core.errors import Invalid
+from app.core.faults import checked
 from app.importers.banks.question import Question, Unusable, Written, excerpt
 
 _LOST_MEDIA = re.compile(
@@ -22,9 +23,9 @@ _exercises: TypeAdapter[Exercise] = TypeAdapter(Exercise)
 def check(question: Question, language: str) -> None:
     """Put the exercise in its standard form, and note what its author should know."""
     try:
-        exercise = _exercises.validate_python({"id": "new", **question.exercise})
-    except ValidationError as error:
-        raise Unusable(explain(error, skip=1)) from None
+        exercise = checked(_exercises, {"id": "new", **question.exercise})
+    except Invalid as error:
+        raise Unusable(error.detail) from None
     warnings = _warnings(exercise, language)
     question.exercise = source_of(exercise)
     if exercise.type != "external" and any(map(_LOST_MEDIA.match, warnings)):
@@ -40,14 +41,6 @@ def check(question: Question, language: str) -> None:
         question.note("it is written in several languages, and all of them are shown")
     for warning in warnings:
         question.note(warning.replace("@@PLUGINFILE@@/", ""))
-
-
-def explain(error: ValidationError, skip: int = 0) -> str:
-    """The first fault, with its field less the first `skip` steps of the path."""
-    fault = error.errors(include_input=False, include_url=False)[0]
-    field = ".".join(map(str, fault["loc"][skip:]))
-    message = fault["msg"].removeprefix("Value error, ")
-    return excerpt(f"{field}: {message}" if field else message, 300)
 
 
 def _warnings(exercise: Exercise, language: str) -> list[str]:

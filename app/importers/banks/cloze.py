@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable
 from dataclasses import replace
 
+from app.catalogue.exercises.base import LIST_LENGTH
 from app.importers.banks import blanks
 from app.importers.banks.choices import Answer, choice, percentage
 from app.importers.banks.markup import is_empty
@@ -35,6 +36,8 @@ def split_fields(text: str) -> tuple[str, list[re.Match[str]]]:
     def mark(field: re.Match[str]) -> str:
         if not field["end"]:
             raise Unusable(f"the embedded answer '{excerpt(field[0])}' has no closing brace")
+        if len(fields) == LIST_LENGTH or field["answers"].count("~") > LIST_LENGTH:
+            raise Unusable(f"it has over {LIST_LENGTH} embedded answers, or answers in one")
         fields.append(field)
         return f"[[{len(fields)}]]"
 

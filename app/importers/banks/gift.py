@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
+from app.catalogue.exercises.base import LIST_LENGTH
 from app.importers.banks import blanks, choices
 from app.importers.banks.choices import Answer
 from app.importers.banks.gift_syntax import Block, blocks, is_category, reveal
@@ -50,6 +51,8 @@ def _exercise(question: Question, source: str, language: str) -> Written:
             "and write other braces as \\{ and \\}"
         )
     before, body, after = re.split(r"[{}]", source)
+    if body.count("=") + body.count("~") > 2 * LIST_LENGTH:
+        raise Unusable(f"it has over {LIST_LENGTH} answers")
     explanation = ""
     if "####" in body:
         body, _, explanation = body.rpartition("####")

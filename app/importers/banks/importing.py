@@ -4,13 +4,14 @@ import asyncio
 from collections.abc import Callable
 from contextlib import AbstractAsyncContextManager
 
-from pydantic import TypeAdapter, ValidationError
+from pydantic import TypeAdapter
 
 from app.catalogue.chapter import Chapter, Language
 from app.catalogue.reading import get_chapter
 from app.catalogue.storing import lock_chapter, put_chapter
 from app.core.database import Connection, transaction
-from app.core.errors import Invalid, NotFound
+from app.core.errors import NotFound
+from app.core.faults import checked
 from app.importers.banks.chapter_json import as_chapter
 from app.importers.banks.merging import merge
 from app.importers.banks.options import Options
@@ -19,6 +20,8 @@ from app.importers.banks.reading import Bank, read_bank
 from app.importers.banks.report import BankReport, report_on
 from app.importers.sandbox import run_sandboxed
 
+_languages: TypeAdapter[str | None] = TypeAdapter(Language | None)
+
 Connect = Callable[[], AbstractAsyncContextManager[Connection]]
 
 
@@ -26,7 +29,7 @@ async def import_bank(
     connect: Connect, chapter_id: str, data: bytes, options: Options
 ) -> BankReport:
     """No connection is held while the file is read, which can take seconds."""
-    _check_language(options.language)
+    checked(_languages, options.language, "--language")
     async with connect() as db:
         language = await db.fetchval(
             "SELECT language FROM chapters WHERE id = $1 AND NOT retired", chapter_id
@@ -55,11 +58,3 @@ def plan(
     merger = merge(written, bank, options)
     chapter = as_chapter(merger.chapter) if merger.arrivals else None
     return chapter, report_on(chapter_id, bank, merger, dry_run=options.dry_run)
-
-
-def _check_language(language: str | None) -> None:
-    try:
-        TypeAdapter(Language | None).validate_python(language)
-    except ValidationError:
-        detail = f"{language!r:.80} is not a language code such as en, fr or de-CH."
-        raise Invalid("invalid_request", detail) from None

@@ -8,10 +8,11 @@ from markdown_it import MarkdownIt
 
 # A formula stops at the next opening delimiter, so a text of unclosed ones is read in one pass.
 MATHS = re.compile(
-    r"\\\((?:(?!\\\().)*?\\\)|(?<!\\)\\\[(?:(?!(?<!\\)\\\[).)*?\\\]|\$\$.+?\$\$", flags=re.DOTALL
+    r"\\\((?:(?!\\\().){,5000}?\\\)|(?<!\\)\\\[(?:(?!(?<!\\)\\\[).){,5000}?\\\]|\$\$.+?\$\$",
+    flags=re.DOTALL,
 )
 
-_TEX_FILTER = re.compile(r"\[tex\]((?:(?!\[tex\]).)*?)\[/tex\]", re.DOTALL)
+_TEX_FILTER = re.compile(r"\[tex\]((?:(?!\[tex\]).){,5000}?)\[/tex\]", re.DOTALL)
 _DOLLARS = re.compile(r"<(pre|code)\b.*?(?:</\1>|\Z)|`[^`]*`|\$\$(?P<latex>.+?)\$\$", re.DOTALL)
 _EDGE = re.compile(r"</?(?:p|div|br|li|td|th|h[1-6])\b[^<>]*>|\n")
 _LINE_BREAK = re.compile(

@@ -3,9 +3,11 @@
 import base64
 import re
 from collections.abc import Iterator
+from itertools import islice
 from pathlib import Path
 
 from app.catalogue.exercises.base import SOURCE_LENGTH
+from app.core import limits
 from app.importers.banks.labels import difficulty_named
 from app.importers.banks.media import data_uri
 from app.importers.banks.question import Question, Unusable, excerpt
@@ -20,7 +22,7 @@ _DATE = re.compile(r"[0-9]{4}-[0-9]{2}-[0-9]{2}(T00:00:00)?")
 def read_sheets(tables: list[Table], language: str, folder: Path | None) -> Iterator[Question]:
     """`folder` is where the `image` column's files are, if they can be reached."""
     for table in tables:
-        rows = list(table.rows)
+        rows = list(islice(table.rows, limits.EXERCISES_PER_CHAPTER + 1))  # enough to be refused
         keys = Keys(rows)
         tab = table.sheet if len(tables) > 1 else None
         for row in rows:
