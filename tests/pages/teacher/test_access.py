@@ -1,0 +1,73 @@
+import re
+
+import pytest
+
+from tests.reports.histories import put_class, record
+from tests.support import ok
+
+OF_A_STUDENT = ["/students/{}", "/students/{}/fractions/add"]
+OF_A_CLASS = ["", "/exercises", "/chapters", "/mastery.csv"]
+
+
+def sign_in(site, **person):
+    site.http.get(ok(site.http.post("/v1/links", json=person))["url"])
+
+
+def get(site, class_id, path="", student="s1"):
+    reply = site.http.get(f"/teacher/classes/{class_id}{path.format(student)}")
+    return reply.status_code, reply.text
+
+
+def change(site, class_id, chapter, **form):
+    csrf = re.search(r'name="csrf" value="(.*?)"', get(site, "8b")[1])[1]
+    form = {"csrf": csrf, "chapter": chapter, "action": "add", "back_to": "set", **form}
+    return site.http.post(f"/teacher/classes/{class_id}/chapters", data=form).status_code
+
+
+@pytest.fixture
+def school(site):
+    site.put_chapter()
+    record(site, "s1", "add", [0] * 12)
+    record(site, "s2", "add", [1])
+    put_class(site, ["s1"])
+    put_class(site, ["s1", "s2"], "other", teachers=["t2"])
+    sign_in(site, teacher="t1")
+    return site
+
+
+def test_what_is_someone_elses_looks_unknown(school):
+    unknown = get(school, "nowhere")
+    assert unknown[0] == 404
+    for path in OF_A_CLASS + OF_A_STUDENT:
+        assert get(school, "8b", path)[0] == 200
+        assert get(school, "other", path) == unknown
+    for path in OF_A_STUDENT:
+        assert get(school, "8b", path, "s2") == get(school, "8b", path, "nobody") == unknown
+    assert "/other" not in school.http.get("/teacher?all").text
+
+
+def test_access_ends_with_the_roster_and_students_have_none(school):
+    put_class(school, ["s1"], teachers=["t2"])
+    assert get(school, "8b")[0] == 404
+    sign_in(school, student="t2")
+    assert get(school, "8b")[0] == 404
+    school.http.cookies.clear()
+    assert get(school, "8b")[0] == 401
+
+
+def test_only_a_sound_form_from_the_class_teacher_sets_a_chapter(school):
+    school.put_chapter("retired")
+    ok(school.http.delete("/v1/chapters/retired"))
+    assert change(school, "other", "fractions") == 404
+    assert change(school, "8b", "fractions", csrf="") == 403
+    assert change(school, "8b", "retired") == change(school, "8b", "nowhere") == 404
+    assert school.sql("SELECT * FROM class_chapters") == []
+    assert change(school, "8b", "fractions") == change(school, "8b", "fractions") == 200
+    assert ok(school.http.get("/v1/classes/8b"))["chapters"] == ["fractions"]
+
+
+def test_no_page_speaks_of_bandits(school):
+    school.practise(3, lambda exercise: 1)
+    for path in OF_A_CLASS + OF_A_STUDENT:
+        words = re.sub(r"<[^>]*>", " ", get(school, "8b", path)[1])
+        assert not re.search(r"(?i)\b(bandit|arms?|ucb|flut|regret|priors?|policy|reward)\b", words)

@@ -1,0 +1,159 @@
+"""A teacher's journeys in a real browser, with an accessibility check on every page."""
+
+import csv
+import io
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.reports.histories import master, put_class, record, sums_chapter, try_sum
+from tests.support import external_chapter, ok
+
+AWKWARD_ID, AWKWARD_NAME = "é ?#%&", "<b>=1+1</b> " + "Long" * 20
+NAMES = {"ada": "Ada Apricot", "bo": "Bo Basil", "cai": "Cai Cherry", AWKWARD_ID: AWKWARD_NAME}
+
+
+@pytest.fixture
+def classroom(served):
+    """Between them, its students show every mark of the heat map."""
+    served.put_chapter(chapter=external_chapter(["add", "sub", "mul"], pool=40))
+    served.put_chapter("sums", sums_chapter("Two & two"))
+    master(served, "ada", "add", days_ago=3)
+    record(served, "ada", "add", [0] * 8)
+    master(served, "ada", "sub", days_ago=40)
+    record(served, "bo", "add", [0, 0, 1] * 4)
+    record(served, "bo", "sub", [0, 0])
+    record(served, "cai", "add", [1, 1, 0, 1, 1])
+    scores = iter([1, 1, 0] * 10)
+    served.practise(30, lambda exercise: next(scores), "cai", topics=["mul"])
+    for student, choice in {"ada": "5", "bo": "5", "cai": None}.items():
+        try_sum(served, student, choice)
+    members = [{"id": student, "name": name} for student, name in NAMES.items()]
+    put_class(served, members, chapters=["fractions", "sums"])
+    return served
+
+
+def cells(page, name):
+    return page.get_by_role("row", name=name).get_by_role("cell")
+
+
+def follow(page, name):
+    page.get_by_role("link", name=name).first.click()
+    page.wait_for_load_state()
+
+
+def test_from_the_heat_map_down_to_one_answer(classroom, open_page, check_accessibility):
+    page = open_page(teacher="t1")
+    expect(page.get_by_role("heading", level=1)).to_have_text("Year 8 B")
+    expect(cells(page, "Ada")).to_have_text(["✓↓", "✓", "·", "?"])
+    expect(cells(page, "Bo Basil")).to_have_text(["!", "?", "·", "?"])
+    expect(cells(page, "Cai")).to_have_text(["80", "·", "↻", "?"])
+    old = cells(page, "Ada").nth(1).get_by_role("link")
+    expect(old).to_have_accessible_name("Mastered, 100/100. Not practised for a long time")
+    expect(
+        page.get_by_role("region", name="Who needs help").get_by_role("listitem")
+    ).to_contain_text(
+        ["had mastered it, now 20% right", "40% right in the last 10", "stuck on level 1"]
+    )
+    expect(page.get_by_role("region", name="Weakest topics")).to_contain_text("Add")
+    check_accessibility(page)
+
+    follow(page, "Ada Apricot")
+    expect(page.get_by_role("img", name="60% after the last")).to_be_visible()
+    check_accessibility(page)
+    follow(page, "Add")
+    answers = page.locator("#answers li")
+    expect(answers).to_have_count(25)
+    page.get_by_text("The chart as a table").click()
+    expect(page.get_by_role("row")).to_have_count(1 + 32)
+    check_accessibility(page)
+    follow(page, "Earlier answers")
+    expect(answers).to_have_count(7)
+
+    follow(page, "Year 8 B")
+    cells(page, "Bo Basil").last.click()
+    expect(answers).to_contain_text(["Answered: 5"])
+    follow(page, "Year 8 B")
+    follow(page, "Hardest exercises")
+    page.get_by_label("Chapter to show").select_option("sums")
+    page.get_by_role("button", name="Show").click()
+    expect(page.get_by_text("3 of 3 students got it wrong")).to_be_visible()
+    expect(page.get_by_role("cell")).to_have_text(["5", "2", "“I don't know”", "1"])
+    check_accessibility(page)
+    follow(page, "Overview")
+    expect(cells(page, "Ada")).to_have_count(1)
+
+
+def test_in_french_on_a_small_phone(classroom, open_page, check_accessibility):
+    page = open_page(teacher="t1", phone=True, locale="fr-FR")
+    page.set_viewport_size({"width": 320, "height": 640})
+    with page.expect_download() as download:
+        page.get_by_role("link", name="Télécharger").click()
+    sheet = io.StringIO(download.value.path().read_text("utf-16"))
+    first = next(csv.DictReader(sheet, dialect="excel-tab"))
+    assert (first["Nom"], first["État"]) == ("Ada Apricot", "Maîtrisé, puis en recul")
+    for link in (
+        *("Exercices difficiles", "Chapitres", "Vue d’ensemble", "Cai Cherry", "Mul"),
+        *("Cai Cherry", "Élève suivant"),
+    ):
+        follow(page, link)
+        check_accessibility(page)
+    expect(page.get_by_role("heading", level=1)).to_have_text(AWKWARD_NAME)
+    expect(page.get_by_text("Pas encore de réponse ici")).to_be_visible()
+
+
+def test_choosing_among_700_chapters_by_keyboard(served, open_page, check_accessibility):
+    served.put_chapter("waves", external_chapter(title="Ondes électriques", subject="Physics"))
+    served.sql(
+        """
+        INSERT INTO chapters (id, version, digest, title, subject, grade, language, threshold)
+        SELECT 'c' || n, 0, '', 'Chapter ' || n, 'Maths', to_json(7 + n % 5), 'en', 0.75
+        FROM generate_series(1, 699) AS n
+        """
+    )
+    put_class(served, ["s1"])
+    page = open_page(teacher="t1")
+    check_accessibility(page)
+    follow(page, "Choose chapters")
+    expect(page.get_by_role("button", name="Add")).to_have_count(20)
+    page.get_by_label("Year").select_option("8")
+    page.get_by_role("button", name="Search").press("Enter")
+    follow(page, "Next page")
+    expect(page.get_by_text("Page 2 of 7")).to_be_visible()
+    check_accessibility(page)
+
+    page.get_by_label("Year").select_option("")
+    page.get_by_label("Words").fill("ELECTRIQUE onde")
+    page.keyboard.press("Enter")
+    page.get_by_role("button", name="Add Ondes").press("Enter")
+    expect(page.get_by_role("button", name="Remove Ondes")).to_have_count(2)
+    expect(page.get_by_label("Words")).to_have_value("ELECTRIQUE onde")
+    assert ok(served.http.get("/v1/classes/8b"))["chapters"] == ["waves"]
+    page.wait_for_load_state()
+    page.keyboard.press("Tab")  # the keyboard carries on from the same row
+    expect(page.locator("#found-1 button")).to_be_focused()
+    page.keyboard.press("Enter")
+    expect(page.get_by_text("None yet")).to_be_visible()
+    assert ok(served.http.get("/v1/classes/8b"))["chapters"] == []
+
+
+def test_empty_states_say_what_to_do(served, open_page, check_accessibility):
+    page = open_page(teacher="t1")
+    expect(page.get_by_text("add you to a class")).to_be_visible()
+    check_accessibility(page)
+    put_class(served, [])
+    put_class(served, ["s1"], "9a", name="Year 9 A")
+    page.reload()
+    for link, advice in {
+        "Year 8 B": "add the class list",
+        "Hardest exercises": "Ask the class to do a series",
+        "Chapters": "to add some",
+        "My classes": "Year 9 A",
+    }.items():
+        follow(page, link)
+        expect(page.get_by_text(advice)).to_be_visible()
+        check_accessibility(page)
+    served.put_chapter()
+    put_class(served, ["s1"], "9a", name="Year 9 A", chapters=["fractions"])
+    follow(page, "Year 9 A")
+    expect(page.get_by_text("Nobody has answered yet")).to_be_visible()
