@@ -39,7 +39,7 @@ class Export(TypedDict):
     links: Annotated[Listed, Field(description="Sign-in links, without their secrets.")]
     sessions: Annotated[Listed, Field(description="Sign-ins, without their secrets.")]
     model: Annotated[
-        dict[str, Any] | None, Field(description="What the priors have inferred from the answers.")
+        dict[str, Any] | None, Field(description="The state of the priors' model, in hex.")
     ]
 
 

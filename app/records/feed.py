@@ -46,6 +46,7 @@ _NUMBER_ANSWERS = """
     UPDATE answers a SET feed_position = $1 + rank FROM ranked r
     WHERE (a.student, a.id) = (r.student, r.id) RETURNING true
 """
+# A correction waits for its answer, and for the correction before it.
 _NUMBER_CORRECTIONS = """
     WITH picked AS (
         SELECT student, answer_id, number, at FROM corrections c
@@ -95,12 +96,13 @@ async def _number(db: Connection, batch: int) -> bool:
     """Give positions to some rows that have none, and say whether there were any."""
     async with transaction(db):
         await lock(db, "feed")
-        first = last = await db.fetchval("SELECT feed_position FROM site")
-        for statement in (_NUMBER_ANSWERS, _NUMBER_CORRECTIONS):
-            last += len(await db.fetch(statement, last, batch))
-        if last > first:
-            await db.execute("UPDATE site SET feed_position = $1", last)
-    return bool(last > first)
+        last = await db.fetchval("SELECT feed_position FROM site")
+        count = len(await db.fetch(_NUMBER_ANSWERS, last, batch))
+        if count < batch:  # else most corrections may be waiting for their answers
+            count += len(await db.fetch(_NUMBER_CORRECTIONS, last + count, batch))
+        if count:
+            await db.execute("UPDATE site SET feed_position = $1", last + count)
+    return count > 0
 
 
 def _entry(row: Row) -> FeedEntry:

@@ -1,5 +1,6 @@
 """Giving past answers new scores: what corrections and regrades have in common."""
 
+import asyncio
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
@@ -123,6 +124,8 @@ async def rescore(
         for answer, score, _ in changes
     ]
     await log_corrections(db, changes)
+    # A plan kept from when there were no corrections would scan them all for each answer.
+    await db.execute("SET LOCAL plan_cache_mode = force_custom_plan")
 
     fit = await tutor.refresh(db)
     topics = {new.answer["topic_key"] for new in changes}
@@ -141,6 +144,7 @@ async def rescore(
         if not _is_supported(tutor, fit, chapter, level, at, in_order(histories[student])):
             place = Place(chapter, chapter.topics_by_key[topic_of(level)], difficulty_of(level))
             report.unsupported.append(StudentLevel(student=student, **name_of(place)))
+        await asyncio.sleep(0)  # other requests get their turn
     return report
 
 

@@ -1,0 +1,45 @@
+"""A student's whole record: merging, exporting and erasing it."""
+
+from fastapi import Response
+from pydantic import Field
+
+from app.api.parameters import DryRun, StudentId
+from app.api.replies import json_reply
+from app.api.routing import site_router
+from app.core.fields import Id, Input
+from app.privacy.erasure import erase
+from app.privacy.export import Export, export
+from app.records.merging import Merged, merge
+from app.web.service import Db, TheTutor
+
+router = site_router("Students")
+
+
+class MergeRequest(Input):
+    source: Id = Field(
+        alias="from", description="The student who ceases to exist.", examples=["visitor-17"]
+    )
+
+
+@router.post("/students/{student}/merge")
+async def merge_student(
+    db: Db, tutor: TheTutor, student: StudentId, body: MergeRequest, dry_run: DryRun = False
+) -> Merged:
+    """Move another student's answers, validations, attempts and class places into this one's.
+
+    It is atomic, and safe while either is practising. An answer sent under the old id afterwards
+    gets 404: send it again under this one.
+    """
+    return await merge(db, tutor, body.source, student, dry_run=dry_run)
+
+
+@router.get("/students/{student}/export", response_model=Export)
+async def export_student(db: Db, student: StudentId) -> Response:
+    """Everything that is held on the student."""
+    return json_reply(await export(db, student))
+
+
+@router.delete("/students/{student}", status_code=204)
+async def erase_student(db: Db, tutor: TheTutor, student: StudentId) -> None:
+    """Erase everything that is held on the student, and end their links and sessions, for good."""
+    await erase(db, tutor, student)
