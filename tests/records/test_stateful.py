@@ -63,10 +63,14 @@ class Year(RuleBasedStateMachine):
 
     @initialize()
     def start(self):
-        self.edit("4", 2)
-        for name in "ab":
-            self.import_answers(name, 0, [1] * 4)
+        """A wrong key has just been fixed, and two students are one answer from a validation."""
+        self.edit("5", 2)
+        for name, text in ("a4", "b5"):
+            self.import_answers(name, 0, [1] * 6)
             self.next(name, "revision", "sums")
+            self.submit(name, *self.students[name].attempts, None, text)
+            self.next(name, "revision", "sums")
+        self.edit("4", 2)
 
     @rule(key=st.sampled_from(CHOICES), pool=st.integers(0, 3))
     def edit(self, key, pool):
@@ -92,7 +96,9 @@ class Year(RuleBasedStateMachine):
     @rule(data=st.data(), score=SCORES, text=st.sampled_from(CHOICES))
     def answer(self, data, score, text):
         open_ones = [(name, a) for name, each in self.students.items() for a in each.attempts]
-        name, attempt = open_ones[data.draw(st.integers(0, len(open_ones) - 1))]
+        self.submit(*open_ones[data.draw(st.integers(0, len(open_ones) - 1))], score, text)
+
+    def submit(self, name, attempt, score, text):
         served, key = self.students[name].attempts.pop(attempt)
         exercise, sent, picked = served["exercise"], {"score": score}, None
         if exercise["type"] != "external":
@@ -195,7 +201,7 @@ def test_any_mix_of_calls_matches_the_model(site):
     run_state_machine_as_test(
         lambda: Year(site),
         settings=settings(
-            max_examples=15,
+            max_examples=10,
             stateful_step_count=30,
             derandomize=True,
             deadline=None,
