@@ -13,7 +13,7 @@ mastered what.
 
 Every `/v1` call needs `Authorization: Bearer KEY`, with a key from `bachot key create NAME`.
 Ids are your own strings, in any script, without `/`. Errors are RFC 9457 problem documents with a
-stable `code`. Every call is safe to retry.
+stable `code`. After a 429, a 503 or no reply, wait for any `Retry-After` and send the call again.
 """
 TAGS = ["Practice", "Chapters", "Students", "Answers", "Classes", "Pages", "Operations"]
 _SCHEMAS = "#/components/schemas/"
@@ -40,6 +40,10 @@ def openapi_document(app: FastAPI) -> dict[str, Any]:
                 "4XX": {"description": "Refused, with nothing changed.", "content": content},
                 "503": {"description": "Try again after `Retry-After`.", "content": content},
             }
+            for parameter in operation.get("parameters", ()):
+                # Swagger UI fills a field in from this, and not from the schema's examples.
+                if parameter["in"] == "path" and "examples" in parameter["schema"]:
+                    parameter["example"] = parameter["schema"]["examples"][0]
             if path.startswith(("/v1", "/metrics")):
                 operation["security"] = [{"siteKey": []}]
     return document

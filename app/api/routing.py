@@ -10,12 +10,11 @@ from typing import Any
 from fastapi import APIRouter, HTTPException, Request, Response
 from fastapi.dependencies.utils import get_flat_params
 from fastapi.routing import APIRoute
-from pydantic import TypeAdapter
 from pydantic_core import from_json
 
 from app.access.keys import check_key
 from app.access.tokens import hash_token
-from app.api.bodies import check_size, validated
+from app.api.bodies import BodyModel, count_values
 from app.core import limits
 from app.core.errors import BachotError, Invalid, TooLarge, Unauthorized
 from app.web.service import service_of
@@ -57,9 +56,9 @@ def parse_json(body: bytes) -> Any:
         raise BachotError("invalid_json", f"The body is not valid JSON: {error}.") from None
 
 
-def checked_body(model: TypeAdapter[Any], body: bytes) -> Any:
-    check_size(body)
-    return validated(model, parse_json(body))
+def _checked(model: BodyModel, body: bytes) -> Any:
+    values = count_values(body)
+    return model.validate(parse_json(body), values)
 
 
 class _ReadRequest(Request):
@@ -77,7 +76,7 @@ class _ReadRequest(Request):
 class SiteRoute(APIRoute):
     def get_route_handler(self) -> Handler:
         handle = super().get_route_handler()
-        model = self.body_field and TypeAdapter(self.body_field.field_info.annotation)
+        model = BodyModel(self.body_field.field_info.annotation) if self.body_field else None
         known = {parameter.alias for parameter in get_flat_params(self.dependant)}
 
         async def guarded(request: Request) -> Response:
@@ -94,7 +93,7 @@ class SiteRoute(APIRoute):
                 )
                 if not (model and body):
                     return await handle(_ReadRequest(request, body))
-                check = partial(checked_body, model, body)
+                check = partial(_checked, model, body)
                 document = check() if is_small else await asyncio.to_thread(check)
                 return await handle(_ReadRequest(request, body, document))
 

@@ -1,6 +1,7 @@
 """Settings, read from `BACHOT_*` environment variables and checked at start-up."""
 
 import os
+import re
 from difflib import get_close_matches
 from ipaddress import ip_network
 from pathlib import Path
@@ -23,7 +24,7 @@ class Settings(BaseSettings):
     pool_size: int = Field(12, ge=2, le=500)
     prepared_statements: bool = True
 
-    public_url: str | None = Field(None, pattern=r"^https?://[^/\s?#@]+/?$")
+    public_url: str | None = None
     trusted_proxies: str = "127.0.0.1,::1"
     metrics_key: SecretStr | None = Field(None, min_length=16)
     log_requests: Literal["all", "failed"] | None = None
@@ -42,6 +43,13 @@ class Settings(BaseSettings):
     def _is_postgres(cls, url: SecretStr | None) -> SecretStr | None:
         if url and not url.get_secret_value().startswith(("postgres://", "postgresql://")):
             raise ValueError("must start with postgres:// or postgresql://")
+        return url
+
+    @field_validator("public_url")
+    @classmethod
+    def _is_origin(cls, url: str | None) -> str | None:
+        if url and not re.fullmatch(r"https?://[^/\s?#@]+/?", url):
+            raise ValueError("must be like https://tutor.example.org, with no path")
         return url
 
     @field_validator("trusted_proxies")
