@@ -1,6 +1,7 @@
 """A grid's arrays, spelt out as the dicts of a reply."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
 
 import numpy as np
 
@@ -34,11 +35,6 @@ def _topics(grid: Grid, row: int) -> Iterator[TopicMastery]:
         strict=True,
     ):
         estimate, lower, upper = chances if count else (None, None, None)
-        levels: list[LevelMastery] = [
-            {"difficulty": level, "state": STATES[state], "answer_count": counts[level - 1]}
-            for level in DIFFICULTIES
-            if (state := states[level - 1]) != _NO_LEVEL
-        ]
         yield {
             "chapter": chapter.id,
             "topic": topic.id,
@@ -51,8 +47,22 @@ def _topics(grid: Grid, row: int) -> Iterator[TopicMastery]:
             "upper": upper,
             "last_answer_at": to_datetime(at) if count else None,
             "old": old,
-            "levels": levels,
+            "levels": _levels(*states, *counts),
         }
+
+
+@lru_cache(4096)
+def _levels(*states_then_counts: int) -> Sequence[LevelMastery]:
+    """Shared between cells, most of which are alike, so a reader must not change them."""
+    states, counts = (
+        states_then_counts[: len(DIFFICULTIES)],
+        states_then_counts[len(DIFFICULTIES) :],
+    )
+    return tuple(
+        {"difficulty": difficulty, "state": STATES[state], "answer_count": count}
+        for difficulty, state, count in zip(DIFFICULTIES, states, counts, strict=True)
+        if state != _NO_LEVEL
+    )
 
 
 def help_needed(grid: Grid) -> Iterator[HelpNeeded]:

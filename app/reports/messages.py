@@ -1,5 +1,6 @@
 """What the mastery reports give. They are plain dicts, since a class has thousands of cells."""
 
+from collections.abc import Sequence
 from datetime import datetime
 from typing import Annotated, Any, Literal
 
@@ -55,7 +56,7 @@ class TopicMastery(TypedDict):
     upper: float | None
     last_answer_at: datetime | None
     old: Old
-    levels: list[LevelMastery]
+    levels: Sequence[LevelMastery]
 
 
 class ChapterName(TypedDict):

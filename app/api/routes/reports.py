@@ -1,3 +1,5 @@
+import asyncio
+from functools import partial
 from typing import Annotated, Literal
 
 import orjson
@@ -17,6 +19,7 @@ from app.reports.spreadsheet import MEDIA_TYPE, class_csv, download_headers
 from app.web.service import Db, TheTutor
 
 students, classes = site_router("Students"), site_router("Classes")
+_dumps = partial(orjson.dumps, option=orjson.OPT_UTC_Z)
 
 Chapters = Annotated[
     list[Id],
@@ -31,7 +34,16 @@ Chapters = Annotated[
 
 def _json(report: object) -> Response:
     """Skips FastAPI's validation of the reply, which would cost more than making it."""
-    return Response(orjson.dumps(report, option=orjson.OPT_UTC_Z), media_type="application/json")
+    return Response(_dumps(report), media_type="application/json")
+
+
+async def _class_json(report: ClassMastery) -> Response:
+    """Student by student, so that other requests get their turn during a large class."""
+    rows = []
+    for row in report["students"]:
+        rows.append(orjson.Fragment(_dumps(row)))
+        await asyncio.sleep(0)
+    return _json({**report, "students": rows})
 
 
 @students.get("/students/{student}/mastery", response_model=StudentMastery)
@@ -97,7 +109,7 @@ async def class_mastery(
     """
     report = await mastery.class_mastery(db, tutor, await get_class(db, class_id), chapters)
     if format == "json":
-        return _json(report)
+        return await _class_json(report)
     return Response(await class_csv(report), 200, download_headers(report), MEDIA_TYPE)
 
 

@@ -10,6 +10,7 @@ from app.classes.model import SchoolClass
 from app.classes.store import list_classes
 from app.core import limits
 from app.core.database import Connection
+from app.core.errors import Invalid
 from app.pages.rendering import redirect, url
 from app.pages.routing import page_router
 from app.pages.teacher.access import Narrowed, OwnClass
@@ -38,7 +39,10 @@ async def landing(request: Request, teacher: Teacher, db: Db) -> Response:
 async def overview(
     request: Request, db: Db, tutor: TheTutor, school_class: OwnClass, narrowed: Narrowed
 ) -> Response:
-    report = await class_mastery(db, tutor, school_class, narrowed)
+    try:
+        report = await class_mastery(db, tutor, school_class, narrowed)
+    except Invalid:
+        return templates.render(request, "too_large.html", 422, school_class=school_class)
     heat_map, rows = HeatMap(report, templates.translations(request)), []
     for student in report["students"]:
         rows.append((student, heat_map.cells(student)))

@@ -3,7 +3,7 @@ import re
 import pytest
 
 from tests.reports.histories import put_class, record
-from tests.support import ok
+from tests.support import external_chapter, ok, refused
 
 OF_A_STUDENT = ["/students/{}", "/students/{}/fractions/add"]
 OF_A_CLASS = ["", "/exercises", "/chapters", "/mastery.csv"]
@@ -71,3 +71,11 @@ def test_no_page_speaks_of_bandits(school):
     for path in OF_A_CLASS + OF_A_STUDENT:
         words = re.sub(r"<[^>]*>", " ", get(school, "8b", path)[1])
         assert not re.search(r"(?i)\b(bandit|arms?|ucb|flut|regret|priors?|policy|reward)\b", words)
+
+
+def test_a_report_past_the_limit_says_what_to_do(school):
+    school.put_chapter("wide", external_chapter([f"t{n}" for n in range(121)], [1], pool=1))
+    put_class(school, [f"s{n}" for n in range(5000)], chapters=["wide"])
+    detail = refused(school.http.get("/v1/classes/8b/mastery"), 422, "report_too_large")
+    assert "5,000 students by 121 topics" in detail
+    assert "Choose fewer chapters" in get(school, "8b")[1]

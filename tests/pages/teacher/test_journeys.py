@@ -53,7 +53,7 @@ def test_from_the_heat_map_down_to_one_answer(classroom, open_page, check_access
     expect(
         page.get_by_role("region", name="Who needs help").get_by_role("listitem")
     ).to_contain_text(
-        ["had mastered it, now 20% right", "40% right in the last 10", "stuck on level 1"]
+        ["was mastered; last 10 at 20%", "40% right in the last 10", "stuck on level 1"]
     )
     expect(page.get_by_role("region", name="Weakest topics")).to_contain_text("Add")
     check_accessibility(page)
