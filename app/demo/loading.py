@@ -32,7 +32,7 @@ async def load_demo(db: Connection, tutor: Tutor) -> None:
 
 async def _load_course(db: Connection) -> dict[str, str]:
     """Returns each exercise's prompt, by id."""
-    prompts = {}
+    prompts: dict[str, str] = {}
     for path in sorted(COURSE.glob("*.json"), key=lambda path: path.stem != SET_CHAPTERS[0]):
         chapter = orjson.loads(path.read_bytes())
         await put_chapter(db, path.stem, Chapter.model_validate(chapter))

@@ -17,14 +17,16 @@ _BY_CODE = {
 _BY_STATUS = {
     404: (N_("Page not found"), N_("It may have been removed, or the address may be mistyped.")),
     413: (N_("That was too much to send"), N_("Go back, shorten it and try again.")),
+    429: (N_("Slow down a little"), N_("Wait a minute, then reload this page.")),
     500: (N_("Something went wrong"), N_("It is not your fault. Try again in a moment.")),
+    503: (N_("Bachot is busy just now"), N_("Reload this page in a moment.")),
 }
 _OTHERWISE = N_("That did not work"), N_("Go back, reload it and try again.")
 
 
 def error_page(request: Request, status: int, code: str = "") -> Response:
     """An error's own sentence is never shown, so someone else's id looks like an unknown one."""
-    title, advice = _BY_CODE.get(code) or _BY_STATUS.get(min(status, 500), _OTHERWISE)
+    title, advice = _BY_CODE.get(code) or _BY_STATUS.get(status, _OTHERWISE)
     return templates.render(
         request, "notice.html", status, title=title, advice=advice, way_home=advice != _OPEN_AGAIN
     )

@@ -12,7 +12,7 @@ from app.pages.languages import N_
 from app.pages.rendering import redirect, url
 from app.pages.routing import page_router
 from app.pages.visitors import Visitor
-from app.web.service import Db
+from app.web.service import Db, count_visit
 
 REMEMBERED_LINKS = 20
 
@@ -23,6 +23,7 @@ router = page_router()
 async def sign_in(request: Request, db: Db, current: Visitor, token: str) -> Response:
     if current and current.link_hash == hash_token(token):  # a second click, however late
         return redirect(_landing(current))
+    count_visit(request, token)  # or one link could open sessions without end
     session_token = await open_session(db, token)
     if not session_token or not (session := await find_session(db, session_token)):
         request.state.session = None  # whoever was here before is not this link's owner

@@ -7,12 +7,14 @@ from fastapi import Depends, Request
 from app.access.sessions import Session, find_session
 from app.core.errors import Forbidden, NotFound, Unauthorized
 from app.pages import cookies
-from app.web.service import Db
+from app.web.service import Db, count_visit
 
 
 async def _visitor(request: Request, db: Db) -> Session | None:
     token = request.cookies.get(cookies.SESSION)
     session = request.state.session = await find_session(db, token) if token else None
+    if session:
+        count_visit(request, (session.is_teacher, session.id))
     return session
 
 

@@ -115,8 +115,11 @@ def check_accessibility():
 
     def check(page):
         page.wait_for_load_state()
-        options = {"runOnly": AXE_RULES, "resultTypes": ["violations"]}
-        results = axe.run(page, options={**options, "preload": {"assets": []}})
+        options = {"runOnly": AXE_RULES, "resultTypes": ["violations"], "preload": {"assets": []}}
+        if page.locator("math[role=group]").count():
+            # WCAG's nested-interactive rule needs this role, and a best-practice rule forbids it.
+            options["rules"] = {"aria-allowed-role": {"enabled": False}}
+        results = axe.run(page, options=options)
         assert not results.violations_count, f"{page.url}\n{results.generate_report()}"
         width = page.evaluate("document.documentElement.scrollWidth")
         assert width <= page.viewport_size["width"], f"{page.url} scrolls sideways"

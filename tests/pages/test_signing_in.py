@@ -98,6 +98,14 @@ def test_pages_and_their_errors_are_html_under_a_strict_policy(site, path):
     assert "unsafe" not in reply.headers["content-security-policy"]
 
 
+def test_someone_over_their_rate_limit_is_asked_to_wait(database):
+    with Site.running(database, person_rate_limit=3) as site:
+        follow(site, link(site))
+        replies = [site.http.get("/") for _ in range(8)]
+    assert (replies[0].status_code, replies[-1].status_code) == (200, 429)
+    assert "Slow down a little" in replies[-1].text
+
+
 def test_the_api_keeps_its_problem_documents_and_its_own_openapi(site):
     refused(site.http.get("/v1/nowhere", headers=HTML), 404)
     assert not any("sign" in path for path in ok(site.http.get("/openapi.json"))["paths"])

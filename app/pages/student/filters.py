@@ -10,6 +10,7 @@ from markupsafe import Markup
 from app.catalogue.richtext import plain_text
 
 _BLANK = re.compile(r'<span data-blank="(\d+)"></span>')
+_FORMULA = re.compile(r"<math.*?</math>", re.DOTALL)
 _SHARED_LAYOUTS = {
     "single_choice": "choices",
     "multiple_choice": "choices",
@@ -21,8 +22,14 @@ OPTION_LENGTH = 60
 
 def around_blanks(prompt: str) -> list[tuple[Markup, int | None]]:
     """Each stretch of a sanitised prompt, with the blank that follows it."""
-    pieces = _BLANK.split(prompt)
+    pieces = _BLANK.split(_FORMULA.sub(_opened_up, prompt))
     return list(zip(map(Markup, pieces[::2]), [*map(int, pieces[1::2]), None], strict=True))
+
+
+def _opened_up(formula: re.Match[str]) -> str:
+    """To a screen reader a formula is one object, which would hide any blank in it."""
+    html = formula[0]
+    return html.replace("<math", '<math role="group"', 1) if _BLANK.search(html) else html
 
 
 def as_options(texts: list[str]) -> list[str]:

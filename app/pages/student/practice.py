@@ -97,6 +97,8 @@ async def go_on(
 ) -> Response:
     """The series' open exercise, or its summary if it is over."""
     attempt = await find_attempt(db, tutor, student.id, attempt_id)
+    if attempt.grade is None:
+        return redirect(url("exercises", attempt.id))
     steps, obstacle = await series_of(db, student.id, attempt), None
     if len(steps) < LENGTH:
         served = await next_for(db, tutor, student.id, attempt.request_text, None, strict=False)

@@ -40,6 +40,6 @@ def _positions(form: FormData, parts: list[str], options: list[str]) -> list[int
 
 
 def _position(given: object, options: list[str], part: int | None = None) -> int:
-    if given not in map(str, range(len(options))):
+    if str(given) not in map(str, range(len(options))):
         raise Unreadable("choice", blank=part)
     return int(str(given))

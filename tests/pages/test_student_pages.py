@@ -1,0 +1,183 @@
+"""What the student's pages do, over plain HTTP."""
+
+import re
+from concurrent.futures import ThreadPoolExecutor
+from typing import get_args
+
+import pytest
+
+from app.catalogue.exercises import Hint
+from app.pages.student import wording
+from tests.pages.six_types import EXERCISES, chapter_of, only, sevens
+from tests.support import Site, external_chapter, ok
+
+START = "/practice?mode=mastery&chapter=basics"
+
+
+def sign_in(site, **link):
+    return site.http.get(ok(site.http.post("/v1/links", json=link or {"student": "s1"}))["url"])
+
+
+def begin(site, chapter, mode="mastery"):
+    site.put_chapter("basics", chapter)
+    return sign_in(site, student="s1", mode=mode, chapters=["basics"])
+
+
+def send(site, page, *parts, **fields):
+    form = {f"part-{number}": part for number, part in enumerate(parts)} | fields
+    csrf = re.search(r'name="csrf" value="(\w+)"', page.text)[1]
+    return site.http.post(page.url, data={"csrf": csrf, **form})
+
+
+def go_on(site, page):
+    return site.http.get(f"{page.url}/next")
+
+
+def work(site, page, count, typed="7"):
+    for _ in range(count):
+        page = go_on(site, send(site, page, typed))
+    return page
+
+
+def scores(site):
+    return [row["score"] for row in site.sql("SELECT score FROM answers ORDER BY sequence")]
+
+
+def offered(page):
+    return re.findall(r'name="chapter" value="([^"]+)"', page.text)
+
+
+def test_the_first_answer_stands_however_often_the_form_is_sent(site):
+    question = begin(site, sevens())
+    with ThreadPoolExecutor(6) as taps:
+        replies = list(taps.map(lambda _: send(site, question, "7"), range(6)))
+    replies += [send(site, question, "8"), send(site, question, skip="1")]
+    assert all('class="verdict right"' in reply.text for reply in replies)
+    assert scores(site) == [1]
+
+
+def test_a_series_is_resumed_from_anywhere_until_a_long_pause(site):
+    first = begin(site, sevens())
+    fourth = work(site, first, 3)
+    assert "Exercise 4 of 8" in fourth.text
+    assert go_on(site, first).url == site.http.get(START).url == fourth.url
+    assert "Exercise 1 of 8" in site.http.get(first.url).text
+    site.sql("UPDATE answers SET at = at - interval '7 hours'")
+    assert "Exercise 1 of 8" in site.http.get(START).text
+
+
+def test_a_summary_keeps_to_its_own_series(site):
+    first = begin(site, sevens(), "revision")
+    summary = work(site, work(site, first, 3, "0"), 5)
+    assert "5 of 8 right" in summary.text
+    ninth = site.http.get(START.replace("mastery", "revision"))
+    assert "Exercise 1 of 8" in ninth.text
+    work(site, ninth, 2)
+    assert "5 of 8 right" in go_on(site, first).text
+
+
+def test_a_series_ends_early_when_all_is_mastered(site):
+    summary = work(site, begin(site, sevens(difficulties=[1])), 7)
+    assert "Topic mastered!" in summary.text
+    assert "You have mastered it all!" in site.http.get(START).text
+
+
+def test_a_series_ends_early_when_all_was_just_seen(site):
+    assert "again in an hour" in work(site, begin(site, sevens(pool=1)), 1).text
+
+
+def test_a_chapter_retired_halfway_loses_nothing(site):
+    question = begin(site, sevens())
+    ok(site.http.delete("/v1/chapters/basics"))
+    assert "That is all for now" in go_on(site, send(site, question, "7")).text
+    assert scores(site) == [1]
+    assert site.http.get("/progress").is_success
+
+
+def test_a_correction_is_of_the_version_that_was_answered(site):
+    correction = send(site, begin(site, only("timeline")), skip="1")
+    site.put_chapter("basics", only("box"))
+    assert site.http.get(correction.url).text == correction.text
+
+
+@pytest.mark.parametrize("kind", EXERCISES)
+def test_an_incomplete_or_garbled_form_costs_nothing(site, kind):
+    question = begin(site, only(kind))
+    for value in ("", "-1", "99", "²", "\0", "9" * 5000):
+        reply = send(site, question, *[value] * 4, choice=value)
+        assert reply.status_code == 422
+        assert "does not count as a mistake" in reply.text
+    assert scores(site) == []
+    assert "Because it is so." in send(site, question, skip="1").text
+    assert scores(site) == [0]
+
+
+def test_someone_elses_attempt_looks_like_an_unknown_one(site):
+    question = begin(site, sevens())
+    sign_in(site, student="s2")
+    unknown, theirs = site.http.get("/exercises/unknown"), site.http.get(question.url)
+    for reply in (theirs, go_on(site, question), send(site, theirs, "7")):
+        assert (reply.status_code, reply.text) == (404, unknown.text)
+    assert scores(site) == []
+
+
+def test_each_kind_of_visitor_keeps_to_their_own_pages(site):
+    assert site.http.get("/progress").status_code == 401
+    sign_in(site, teacher="s1")
+    assert site.http.get("/progress").status_code == 403
+    assert site.http.get("/").url.path.startswith("/teacher")
+    sign_in(site, student="s1")
+    assert site.http.get("/teacher").status_code == 404
+
+
+def test_external_exercises_are_never_drawn(site):
+    site.put_chapter("outside", external_chapter())
+    mixed = chapter_of([{"type": "box", **EXERCISES["box"]}])
+    mixed["topics"] += external_chapter()["topics"]
+    question = begin(site, mixed, "revision")
+    assert "Sort them." in go_on(site, send(site, question, skip="1")).text
+    assert offered(site.http.get("/")) == ["basics"]
+    assert site.http.get("/practice?chapter=outside").status_code == 422
+    attempt = site.next(chapters=["outside"])["attempt"]
+    assert site.http.get(f"/exercises/{attempt}").status_code == 404
+
+
+def test_chapters_set_for_the_class_come_first_then_by_grade_and_subject(site):
+    assert "No chapters yet" in sign_in(site).text
+    shelving = {
+        "none": (None, None),
+        "ten": ("Year 10", "Art"),
+        "french": ("Year 9", "Français"),
+        "civics": ("Year 9", "Éducation"),
+        "number": (7, "Art"),
+        "set": ("Year 11", "Art"),
+    }
+    for name, (grade, subject) in shelving.items():
+        site.put_chapter(name, only("box") | {"grade": grade, "subject": subject})
+    roster = {"name": "8B", "students": [{"id": "s1"}], "chapters": ["set"]}
+    ok(site.http.put("/v1/classes/8b", json=roster))
+    home = site.http.get("/")
+    assert offered(home) == ["set", "number", "civics", "french", "ten", "none"]
+    assert 'value="set" checked' in home.text
+    assert 'value="ten" checked' in sign_in(site, student="s1", chapters=["ten"]).text
+    assert "Not started" in site.http.get("/progress").text
+
+
+def test_what_people_write_stays_text(site):
+    hostile = '"><img src=x>'
+    roster = {"name": "8B", "students": [{"id": "s1", "name": hostile}]}
+    ok(site.http.put("/v1/classes/8b", json=roster))
+    chapter = only("input") | {"title": hostile, "grade": hostile, "subject": hostile}
+    chapter["topics"][0]["title"] = hostile
+    question = begin(site, chapter)
+    pages = [question, site.http.get("/"), send(site, question, hostile, hostile, "0")]
+    pages += [send(site, question, "1", hostile, "0"), go_on(site, question)]
+    for page in (*pages, site.http.get("/progress")):
+        assert "&lt;img src=x" in page.text
+        assert "<img src=x" not in page.text
+
+
+def test_every_hint_has_words_and_any_policy_has_a_reason(database):
+    assert set(wording.HINTS) == set(get_args(Hint))
+    with Site.running(database, revision_policy="round-robin") as site:
+        assert "Picked to move you forward." in begin(site, sevens(), "revision").text
