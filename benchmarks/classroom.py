@@ -1,4 +1,4 @@
-"""The tables of docs/classroom-benchmarks.md, in about five minutes of CPU.
+"""The tables of docs/classroom-benchmarks.md, in about six minutes of CPU.
 
 python benchmarks/classroom.py [SEED]
 """

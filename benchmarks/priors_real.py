@@ -10,12 +10,14 @@ import resource
 import sys
 import time
 import timeit
+from collections import defaultdict
 from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
-from policies.history import Arms
+from policies.flut_e import FlutE
+from policies.history import Arms, Floats
 from policies.priors import Log, Posterior, Priors
 from policies.priors.fitting import fit
 from policies.priors.scoring import score
@@ -40,6 +42,31 @@ def without_repeats(log: Log) -> Log:
     return replace(log, fresh=fresh)
 
 
+def validations(priors: Priors, log: Log) -> None:
+    """How many topics each rule would have validated, and how the answer after that went."""
+    rule, arm = FlutE(), Arms(np.array([0]), np.array([2]), np.array([0.75]), np.array([20]))
+    views = {topic: priors.view(arm, np.array([topic]), "mastery") for topic in set(log.topic)}
+    following: dict[str, dict[tuple[int, int], Floats]] = defaultdict(dict)
+    for student in np.unique(log.student):
+        own, posterior = log[log.student == student], Posterior.blank(priors.population)
+        for at, topic in enumerate(own.topic):
+            posterior = priors.update(posterior, topic, 2, own.exercise[at], own.score[at], True)
+            same = own.topic == topic
+            so_far, later = np.split(own.score[same], [same[: at + 1].sum()])
+            verdicts = {
+                "priors": rule.validates(so_far, 0, arm, views[topic].beliefs(posterior)),
+                "no priors": rule.validates(so_far, 0, arm),
+                "3 in a row": so_far[-3:].sum() == 3,
+            }
+            for name in filter(verdicts.get, verdicts):
+                following[name].setdefault((student, topic), later[:1])
+    for name, nexts in following.items():
+        right = np.concatenate(list(nexts.values()))
+        print(
+            f"  {name}: {len(nexts):,} validated; {right.mean():.0%} of {len(right):,} next right"
+        )
+
+
 def predictions(folder: Path) -> None:
     print("| Log | Answers scored | AUC | Log loss | Calibration error | AUC with no priors |")
     for name in ("assist09", "assist17"):
@@ -48,11 +75,13 @@ def predictions(folder: Path) -> None:
             np.isin(whole.student, np.loadtxt(split)) if split.exists() else whole.student % 5 == 0
         )
         for label, log in (("every answer", whole), ("fresh answers", without_repeats(whole))):
-            found, plain = score(fit(log[~held]), log[held]), score(None, log[held])
+            priors = fit(log[~held])
+            found, plain = score(priors, log[held]), score(None, log[held])
             print(
                 f"| {name}, {label} | {found.answers:,} | {found.auc:.3f} | {found.log_loss:.3f} "
                 f"| {found.calibration_error:.3f} | {plain.auc:.3f} |"
             )
+        validations(priors, log[held & log.fresh])
     started = time.process_time()
     fit(whole)
     seconds = time.process_time() - started

@@ -21,7 +21,6 @@ class Ease:
     exercises: Ints  # (E,)
     exercise: Floats  # (E,), added to the ease of its level
     exercise_variance: Floats  # (E,), how unsure that is
-    exercise_answers: Ints  # (E,)
 
     def of(self, topic: Number, difficulty: Number, exercise: Number) -> Task:
         row, own = locate(self.topics, topic), locate(self.exercises, exercise)

@@ -101,7 +101,6 @@ class Effects:
             self.exercises,
             values[exercise],
             self.uncertainty[EVERYONE, exercise],
-            self.answers[exercise],
         )
 
     def _unseen_ease(self) -> Floats:
