@@ -16,9 +16,9 @@ class Refused(Exception):
 
 
 class Client:
-    def __init__(self, key: str, streams: list[Stream]) -> None:
+    def __init__(self, port: int, key: str, streams: list[Stream]) -> None:
         self.latencies: list[float] = []
-        self._headers = f"Host: 127.0.0.1\r\nAuthorization: Bearer {key}\r\n"
+        self._headers = f"Host: 127.0.0.1:{port}\r\nAuthorization: Bearer {key}\r\n"
         self._headers += "Content-Type: application/json\r\n"
         self._idle: asyncio.Queue[Stream] = asyncio.Queue()
         for stream in streams:
@@ -49,7 +49,7 @@ class Client:
 async def connected(port: int, key: str, connections: int) -> AsyncIterator[Client]:
     streams = [await asyncio.open_connection("127.0.0.1", port) for _ in range(connections)]
     try:
-        yield Client(key, streams)
+        yield Client(port, key, streams)
     finally:
         for _, writer in streams:
             writer.close()
