@@ -1,11 +1,10 @@
 """Checking a JSON body in bounded memory, however many values or faults it holds."""
 
-from collections.abc import Mapping, Sequence
 from functools import cached_property
 from typing import Any
 
 from pydantic import TypeAdapter, ValidationError
-from pydantic_core import SchemaValidator, from_json
+from pydantic_core import SchemaValidator
 
 from app.api.problems import InvalidRequest
 from app.core import limits
@@ -14,8 +13,6 @@ from app.core.faults import describe_faults
 
 # Pydantic keeps every fault, at up to a kilobyte each, and one value can have several.
 MANY_VALUES = 100_000
-MANY_FAULTS = 1_000
-FIRST_FAULTS_LENGTH = 100_000
 
 
 class BodyModel:
@@ -23,11 +20,13 @@ class BodyModel:
         self._adapter: TypeAdapter[Any] = TypeAdapter(annotation)
 
     def validate(self, document: object, values: int) -> Any:
+        if values > limits.JSON_FIELDS:
+            _refuse_wide_objects(document)
         validator = self._hasty if values > MANY_VALUES else self._adapter
         try:
             return validator.validate_python(document)
         except ValidationError as error:
-            faults = describe_faults(_first_errors(error), document)
+            faults = describe_faults(error.errors(include_url=False), document)
             raise InvalidRequest(faults, error.error_count()) from None
 
     @cached_property
@@ -64,9 +63,15 @@ def _failing_fast(schema: Any) -> Any:
     return schema
 
 
-def _first_errors(error: ValidationError) -> Sequence[Mapping[str, Any]]:
-    if error.error_count() < MANY_FAULTS:
-        return error.errors()
-    # `errors()` would build a dictionary for every one of them.
-    text = error.json(include_url=False, include_input=False)[:FIRST_FAULTS_LENGTH]
-    return [each for each in from_json(text, allow_partial=True) if "msg" in each]
+def _refuse_wide_objects(document: object) -> None:
+    """Each unknown field would be a fault of its own."""
+    pending = [document]
+    while pending:
+        value = pending.pop()
+        if isinstance(value, list):
+            pending += value
+        elif isinstance(value, dict):
+            if len(value) > limits.JSON_FIELDS:
+                detail = f"An object in the body has over {limits.JSON_FIELDS:,} fields."
+                raise TooLarge("body_too_large", detail)
+            pending += value.values()

@@ -8,23 +8,24 @@ from app.core.errors import Unavailable
 class Gate:
     def __init__(self, places: int, *, queue: int, patience: float) -> None:
         self._places = asyncio.Semaphore(places)
-        self._room_in_queue = queue
+        self.waiting = 0
+        self._queue = queue
         self._patience = patience
 
     async def __aenter__(self) -> None:
         if not self._places.locked():
             await self._places.acquire()
             return
-        if not self._room_in_queue:
+        if self.waiting >= self._queue:
             raise _overloaded()
-        self._room_in_queue -= 1
+        self.waiting += 1
         try:
             async with asyncio.timeout(self._patience):
                 await self._places.acquire()
         except TimeoutError:
             raise _overloaded() from None
         finally:
-            self._room_in_queue += 1
+            self.waiting -= 1
 
     async def __aexit__(self, *_: object) -> None:
         self.leave()

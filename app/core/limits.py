@@ -5,6 +5,7 @@ MEGABYTE = 1024 * 1024
 ID_LENGTH = 200
 TITLE_LENGTH = 500
 JSON_NESTING = 32
+JSON_FIELDS = 10_000  # in one object
 JSON_VALUES = 1_000_000  # it is their number, not their size, that fills the memory
 
 HEAD_BYTES = 64 * 1024  # the address and the headers

@@ -13,6 +13,8 @@ from app.core.errors import BachotError
 from app.core.gate import Gate
 from app.core.outages import AWAY, as_outage, database_away
 
+BRIEF_USE_SECONDS = 0.05
+LONG_USE_SECONDS = 0.5
 IDLE_SECONDS = 120  # sooner than a firewall forgets a connection
 
 # A pooler makes up the process id that it gives a client, and would pass the setting on to others.
@@ -29,10 +31,11 @@ class Lane:
     queue_wait: float
     lock_wait: int
     longest_use: float
+    gives_way: bool  # stops waiting for a lock as soon as others queue for the connection
 
 
-QUICK = Lane(queue=1_000, queue_wait=3, lock_wait=2, longest_use=20)
-SLOW = Lane(queue=200, queue_wait=15, lock_wait=30, longest_use=900)
+QUICK = Lane(queue=1_000, queue_wait=3, lock_wait=2, longest_use=20, gives_way=True)
+SLOW = Lane(queue=200, queue_wait=15, lock_wait=30, longest_use=900, gives_way=False)
 
 
 class Pool:
@@ -44,6 +47,7 @@ class Pool:
         # Each with the time since when, the oldest first.
         self._idle: dict[Connection, float] = {}
         self._in_use: dict[Connection, float] = {}
+        self._opening = 0
         self._complained_at = -float("inf")
 
     def acquire(self) -> "Lease":
@@ -69,9 +73,20 @@ class Pool:
         else:
             db.terminate()
 
-    def longest_in_use(self) -> float:
+    def is_kept_waiting(self) -> bool:
         now = monotonic()
-        return now - next(iter(self._in_use.values()), now)
+        return self._opening > 0 or now - next(iter(self._in_use.values()), now) > LONG_USE_SECONDS
+
+    def in_the_way(self) -> list[int]:
+        """The Postgres processes that should not be waiting for a lock now."""
+        if not (self._lane.gives_way and self._gate.waiting):
+            return []
+        before = monotonic() - BRIEF_USE_SECONDS
+        return [
+            db.get_server_pid()
+            for db, since in self._in_use.items()
+            if since < before and not db.is_closed()
+        ]
 
     def drop_overdue(self) -> None:
         now = monotonic()
@@ -94,6 +109,7 @@ class Pool:
         return None
 
     async def _open(self) -> Connection:
+        self._opening += 1
         try:
             db = await open_connection(self._url, prepared=self._prepared)
         except BachotError as error:
@@ -102,6 +118,8 @@ class Pool:
                 self._complained_at = monotonic()
                 logger.error("%s", error)
             raise database_away() from None
+        finally:
+            self._opening -= 1
         try:
             lock_wait = f"{self._lane.lock_wait}s"
             await db.execute(_LIMIT_LOCK_WAITS, lock_wait, db.get_server_pid(), timeout=5)

@@ -9,16 +9,22 @@ from time import monotonic
 from app.core.database import Connection, open_connection
 from app.core.pool import Pool
 
-TICK_SECONDS = 0.25
-SUSPICIOUS_SECONDS = 0.5
+TICK_SECONDS = 0.1
+LINGER_SECONDS = 30
 # Counted in ticks, so that a pause of this process is not blamed on the database.
-SILENT_TICKS = 10
+SILENT_TICKS = 25
+
+# Else a few students whom an import has locked would hold up all the rest.
+_CANCEL_LOCK_WAITS = """
+    SELECT pg_cancel_backend(pid) FROM pg_stat_activity
+    WHERE pid = ANY($1) AND wait_event_type = 'Lock' AND datname = current_database()
+"""
 
 logger = logging.getLogger(__name__)
 
 
 class Watchdog:
-    """While any connection is long in use, it asks the database for a sign of life on another."""
+    """While a pool is kept waiting, it asks for a sign of life on a connection of its own."""
 
     def __init__(self, url: str, pools: Sequence[Pool]) -> None:
         self._url, self._pools = url, pools
@@ -26,15 +32,17 @@ class Watchdog:
         self._is_away = False
 
     async def run(self) -> None:
+        asked_at = 0.0
         try:
             while True:
                 await asyncio.sleep(TICK_SECONDS)
                 for pool in self._pools:
                     pool.drop_overdue()
-                longest = max(pool.longest_in_use() for pool in self._pools)
-                if self._is_away or longest > SUSPICIOUS_SECONDS:
+                is_slow = any(pool.is_kept_waiting() or pool.in_the_way() for pool in self._pools)
+                if self._is_away or is_slow:
                     self._conclude(is_away=await self._is_silent())
-                else:
+                    asked_at = monotonic()
+                elif monotonic() - asked_at > LINGER_SECONDS:
                     self._hang_up()
         finally:
             self._hang_up()
@@ -56,7 +64,8 @@ class Watchdog:
         with suppress(Exception):
             if self._db is None or self._db.is_closed():
                 self._db = await open_connection(self._url, prepared=False)
-            await self._db.execute("SELECT")
+            in_the_way = [pid for pool in self._pools for pid in pool.in_the_way()]
+            await self._db.execute(_CANCEL_LOCK_WAITS, in_the_way)
 
     def _conclude(self, *, is_away: bool) -> None:
         if is_away == self._is_away:

@@ -13,8 +13,7 @@ from app.core.errors import TooLarge
 from app.core.limits import MEGABYTE
 from tests.support import Site, external_chapter, new_database, ok, refused
 
-HEADROOM = 900 * MEGABYTE
-ALMOST = limits.JSON_VALUES - 100
+HEADROOM = 500 * MEGABYTE
 
 
 @pytest.fixture(scope="module")
@@ -69,7 +68,7 @@ def test_millions_of_tiny_values_are_refused_unread(site, value):
 @pytest.mark.parametrize(
     "document",
     [
-        lambda: {f"unknown{n}": 0 for n in range(ALMOST)},
+        lambda: {"topics": [dict.fromkeys(map(str, range(limits.JSON_FIELDS)), 0)] * 99},
         lambda: {"topics": [{"exercises": [{}] * 490}] * 1_000},
         lambda: {"topics": [{"exercises": [{"type": "box"}] * 490}] * 1_000},
     ],
@@ -78,6 +77,11 @@ def test_a_million_faults_get_a_short_reply(site, document):
     reply = site.http.put("/v1/chapters/c", json=document())
     assert refused(reply, 422, "invalid_request").startswith("title: Field required")
     assert len(reply.json()["errors"]) <= 20
+
+
+def test_an_object_with_a_million_fields_is_refused(site):
+    wide = {f"unknown{n}": 0 for n in range(limits.JSON_VALUES - 100)}
+    assert "fields" in refused(site.http.put("/v1/chapters/c", json={"topics": [wide]}), 413)
 
 
 def test_a_chapter_of_the_largest_size_is_taken(site):

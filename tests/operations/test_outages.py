@@ -10,6 +10,7 @@ import psycopg
 import pytest
 
 from app.core import embedded
+from app.core.database import CONNECT_SECONDS
 from app.core.migrate import migrate
 from tests.operations.calls import ask, eventually, free_port, holding, shed, waiting_for_locks
 from tests.support import BACHOT, Site, environment, ok
@@ -82,6 +83,15 @@ def test_every_door_says_503_until_the_database_is_back(site, outage):
     eventually(lambda: site.http.get("/readyz").is_success)
     answer = site.answer(served, score=1)
     assert len(site.sql("SELECT FROM answers WHERE id = $1", answer["id"])) == 1
+
+
+def test_a_freeze_is_noticed_even_with_no_connection_open(site):
+    with refusing(site):
+        shed(ask(site), AWAY)
+    with frozen(site):
+        shed(ask(site), AWAY)
+        eventually(lambda: ask(site).elapsed.total_seconds() < CONNECT_SECONDS - 1)
+    eventually(lambda: ask(site).is_success)
 
 
 def test_calls_and_commands_under_way_when_postgres_is_killed(site):

@@ -54,6 +54,17 @@ def test_a_locked_student_is_told_to_retry_and_others_go_on(site):
     assert len(site.sql("SELECT FROM answers")) == 1
 
 
+def test_many_locked_students_do_not_hold_up_the_rest(site):
+    served = site.next()
+    with ThreadPoolExecutor(40) as threads, holding(site, LOCK_S1):
+        # At 2 seconds each on 8 connections, most would time out in the queue, and s2 with them.
+        locked = [threads.submit(site.send, served, score=1) for _ in range(40)]
+        eventually(lambda: any(call.done() for call in locked))
+        ok(ask(site, "s2"))
+        for call in locked:
+            shed(call.result(), "database_busy")
+
+
 def test_a_deadlock_is_a_503(site):
     served = site.next()
     with ThreadPoolExecutor(1) as thread, holding(site, "SELECT FROM attempts FOR UPDATE") as other:
