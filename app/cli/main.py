@@ -1,12 +1,25 @@
 """The `bachot` command. Commands import what they need when they run, so `--help` is quick."""
 
-import importlib
-import pkgutil
+import io
 import sys
 
 import typer
 
-from app.cli import commands
+from app.cli.commands import (
+    database,
+    fit,
+    fits,
+    forget,
+    import_answers,
+    import_bank,
+    import_roster,
+    key,
+    link,
+    rebuild,
+    report,
+    serve,
+    simulate,
+)
 from app.core.errors import BachotError
 
 cli = typer.Typer(
@@ -15,15 +28,19 @@ cli = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-import_cli = typer.Typer(help="Load answers, question banks and class lists.", no_args_is_help=True)
-cli.add_typer(import_cli, name="import")
+for module in (serve, key, link, fit, fits, report, simulate, database, rebuild, forget):
+    cli.add_typer(module.cli)
 
-for module in pkgutil.iter_modules(commands.__path__):
-    group = import_cli if module.name.startswith("import_") else cli
-    group.add_typer(importlib.import_module(f"{commands.__name__}.{module.name}").cli)
+import_cli = typer.Typer(help="Load answers, question banks and class lists.", no_args_is_help=True)
+for module in (import_bank, import_roster, import_answers):
+    import_cli.add_typer(module.cli)
+cli.add_typer(import_cli, name="import")
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # An accent that the terminal lacks must not fail a command whose work is done.
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         cli()
     except BachotError as error:

@@ -1,34 +1,17 @@
 """A command's first connection, which says what is wrong when the database will not do."""
 
 from collections.abc import AsyncIterator
-from contextlib import AsyncExitStack, asynccontextmanager
-
-import asyncpg
+from contextlib import asynccontextmanager
 
 from app.core.database import Connection, connect
-from app.core.errors import Invalid, Unavailable
+from app.core.errors import Invalid
 
 OLDEST_POSTGRES = 15
 
 
 @asynccontextmanager
 async def checked_connection(url: str) -> AsyncIterator[Connection]:
-    async with AsyncExitStack() as stack:
-        try:
-            db = await stack.enter_async_context(connect(url))
-        except (OSError, asyncpg.PostgresError, asyncpg.InterfaceError) as error:
-            cause = str(error) or "it did not answer in time"
-            raise Unavailable(
-                "database_unreachable",
-                f"Cannot connect to the database: {cause}. Check BACHOT_DATABASE_URL.",
-            ) from error
-        except ValueError:
-            # The parser's message would quote part of the password.
-            raise Invalid(
-                "bad_setting",
-                "BACHOT_DATABASE_URL is not of the form postgresql://USER:PASSWORD@HOST:PORT/NAME. "
-                "Write @ / ? # in a password as %40 %2F %3F %23.",
-            ) from None
+    async with connect(url) as db:
         _check_server(db)
         yield db
 

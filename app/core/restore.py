@@ -28,7 +28,10 @@ async def restore(url: str, path: Path, *, replace: bool = False) -> Manifest:
     async with checked_connection(url) as db, changing_schema(db):
         manifest = await load(db, path, replace=replace)
         await upgrade(db)
-        await db.execute(f"ANALYZE {listed(await our_tables(db))}")
+        # A table known to be empty gets plans that scan it, which are slow once it fills.
+        for table in await our_tables(db):
+            if await db.fetchval(f"SELECT EXISTS (SELECT FROM {listed([table])})"):
+                await db.execute(f"ANALYZE {listed([table])}")
     return manifest
 
 

@@ -221,6 +221,7 @@ Table(
     Column("why", JSON),
     Column("response", JSON),
     Column("feed_position", BigInteger),  # given when the feed first reaches the committed row
+    Index(None, "student", "at", "sequence"),
     Index(None, "topic_key"),
     Index(None, "feed_position"),
 )

@@ -127,6 +127,12 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("student", "id", name=op.f("answers_pkey")),
     )
     op.create_index(op.f("answers_feed_position_idx"), "answers", ["feed_position"], unique=False)
+    op.create_index(
+        op.f("answers_student_at_sequence_idx"),
+        "answers",
+        ["student", "at", "sequence"],
+        unique=False,
+    )
     op.create_index(op.f("answers_topic_key_idx"), "answers", ["topic_key"], unique=False)
     op.create_table(
         "attempts",
