@@ -18,6 +18,7 @@ import threading
 import time
 import uuid
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
@@ -27,7 +28,7 @@ import psutil
 from app.core import embedded
 from app.core.database import Connection, transaction
 from app.core.limits import MEGABYTE
-from tests.support import BACHOT, Site, environment, on_database
+from tests.support import BACHOT, Site, environment, ok, on_database
 
 ANSWERS_PER_STUDENT = 100
 TOPICS, EXERCISES_PER_TOPIC = 30, 60
@@ -92,23 +93,29 @@ async def time_floor(db: Connection) -> float:
 
 @contextlib.contextmanager
 def practising(site: Site, students: Iterator[object], label: str) -> Iterator[None]:
-    stop, waits = threading.Event(), []
+    stop, waits, refusals = threading.Event(), [], []
+
+    def post(path: str, body: object) -> dict:
+        while (reply := site.http.post(path, json=body)).status_code == 503:
+            refusals.append(reply)
+        return ok(reply)
 
     def practise() -> None:
         while not stop.wait(THINKING_SECONDS):
-            student, started = str(next(students)), time.perf_counter()
-            site.answer(site.next(student, "revision"), student, score=1)
+            student, started = f"/v1/students/{next(students)}", time.perf_counter()
+            served = post(f"{student}/next", {"mode": "revision", "chapters": ["fractions"]})
+            post(f"{student}/attempts/{served['attempt']}/answer", {"score": 1})
             waits.append(1000 * (time.perf_counter() - started))
 
-    thread = threading.Thread(target=practise)
-    thread.start()
-    try:
-        yield
-    finally:
-        stop.set()
-        thread.join()
-    median, slow, worst = np.percentile(waits, [50, 99, 100])
-    print(f"  {label}: median {median:.0f} ms, p99 {slow:.0f} ms, worst {worst:.0f} ms")
+    with ThreadPoolExecutor(1) as thread:
+        practice = thread.submit(practise)
+        try:
+            yield
+        finally:
+            stop.set()
+    practice.result()  # a student who failed would otherwise look like one who never waited
+    median, worst = np.percentile(waits, [50, 100])
+    print(f"  {label}: median {median:.0f} ms, worst {worst:.0f} ms, {len(refusals)} told to retry")
 
 
 def main() -> None:

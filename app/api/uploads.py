@@ -32,7 +32,6 @@ UPLOAD_BODY: dict[str, Any] = {
 @dataclass(frozen=True)
 class Upload:
     data: bytes
-    filename: str = ""  # only a form gives one
 
 
 async def read_upload(request: Request) -> Upload:
@@ -54,7 +53,7 @@ async def _read_form(request: Request) -> Upload:
                     "invalid_upload",
                     "The form must hold only a file, named 'file'. Options go in the query string.",
                 )
-            return Upload(await file.read(), file.filename or "")
+            return Upload(await file.read())
     except HTTPException as error:
         if error.status_code != 400:
             raise

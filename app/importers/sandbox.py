@@ -23,12 +23,14 @@ from app.core.errors import BachotError, TooLarge, Unavailable
 from app.core.limits import MEGABYTE
 
 MEMORY_BYTES = 1024 * MEGABYTE
-SECONDS = 120
+CPU_SECONDS = 120
+WAIT_SECONDS = 900  # on a busy machine the child, whose priority is low, gets little of the CPU
 RUNNING_AT_ONCE = 2
 ACCEPTED_AT_ONCE = 10
 # Each numpy thread would reserve its share of the capped memory, and a backtrace needs some too.
 CHILD_ENVIRONMENT = {"OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1", "RUST_BACKTRACE": "0"}
 OUT_OF_MEMORY_CODES = (errno.ENOMEM, -6, -9)  # ours, Rust's abort and the kernel's kill
+OUT_OF_TIME_CODE = -24  # SIGXCPU
 
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
@@ -68,22 +70,26 @@ def _run_child(request: IO[bytes], reply: IO[bytes]) -> None:
     try:
         child = subprocess.run(
             # -P keeps the working directory, which may hold another `app`, off the path.
-            [sys.executable, "-P", "-m", __name__, str(MEMORY_BYTES)],
+            [sys.executable, "-P", "-m", __name__, str(MEMORY_BYTES), str(CPU_SECONDS)],
             stdin=request,
             stdout=reply,
             stderr=subprocess.PIPE,
-            timeout=SECONDS,
+            timeout=WAIT_SECONDS,
             env=os.environ | CHILD_ENVIRONMENT,
             check=False,
         )
     except subprocess.TimeoutExpired:
-        raise TooLarge(
-            "file_too_slow", f"The file takes over {SECONDS} seconds to read. Split it."
-        ) from None
+        raise _too_slow() from None
+    if child.returncode == OUT_OF_TIME_CODE:
+        raise _too_slow()
     if child.returncode in OUT_OF_MEMORY_CODES:
         raise _out_of_memory()
     if child.returncode:
         raise RuntimeError(f"The parser failed:\n{child.stderr.decode(errors='replace')}")
+
+
+def _too_slow() -> TooLarge:
+    return TooLarge("file_too_slow", "The file takes too long to read. Split it.")
 
 
 def _out_of_memory() -> TooLarge:
@@ -94,14 +100,15 @@ def _out_of_memory() -> TooLarge:
     )
 
 
-def _restrain(memory_bytes: int) -> None:
+def _restrain(memory_bytes: int, cpu_seconds: int) -> None:
     if sys.platform == "win32":
         return
     import resource
 
     os.nice(10)  # students who are practising come first
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
-    with contextlib.suppress(ValueError):  # already lower, or macOS, which takes no such limit
+    with contextlib.suppress(ValueError):  # already lower, or macOS, which caps no memory
+        resource.setrlimit(resource.RLIMIT_CPU, (cpu_seconds, cpu_seconds + 1))
         resource.setrlimit(resource.RLIMIT_AS, (memory_bytes, memory_bytes))
 
 
@@ -113,7 +120,7 @@ def _outcome() -> object:
 
 
 def _work() -> None:
-    _restrain(int(sys.argv[1]))
+    _restrain(*map(int, sys.argv[1:]))
     try:
         pickle.dump(_outcome(), sys.stdout.buffer)
     except MemoryError:

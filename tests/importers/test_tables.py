@@ -177,8 +177,14 @@ def test_a_parsers_crash_does_not_quote_the_file():
     assert "Kaplan" not in str(crash.value)
 
 
+def test_a_parser_that_spins_is_stopped(monkeypatch):
+    monkeypatch.setattr(sandbox, "CPU_SECONDS", 1)
+    with pytest.raises(TooLarge, match="too long"):
+        asyncio.run(run_sandboxed(sum, range(10**15)))
+
+
 def test_slow_parsers_are_stopped_and_a_flood_is_shed(monkeypatch):
-    monkeypatch.setattr(sandbox, "SECONDS", 0.1)
+    monkeypatch.setattr(sandbox, "WAIT_SECONDS", 0.1)
 
     async def flood():
         jobs = [run_sandboxed(time.sleep, 60) for _ in range(sandbox.ACCEPTED_AT_ONCE + 1)]
