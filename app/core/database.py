@@ -19,10 +19,9 @@ from app.core.settings import Settings, load_settings
 
 Row: TypeAlias = asyncpg.Record
 if TYPE_CHECKING:
-    Connection: TypeAlias = asyncpg.Connection[Row] | asyncpg.pool.PoolConnectionProxy[Row]
-    Pool: TypeAlias = asyncpg.Pool[Row]
+    Connection: TypeAlias = asyncpg.Connection[Row]
 else:
-    Connection, Pool = asyncpg.Connection, asyncpg.Pool
+    Connection = asyncpg.Connection
 
 CONNECT_SECONDS = 5
 KEPT_STATEMENTS = 200
@@ -76,17 +75,6 @@ async def connect(url: str) -> AsyncIterator[Connection]:
             await db.close(timeout=CONNECT_SECONDS)
 
 
-async def create_pool(url: str, size: int) -> Pool:
-    return await asyncpg.create_pool(
-        url,
-        min_size=1,
-        max_size=size,
-        timeout=CONNECT_SECONDS,
-        init=_exchange_json_as_objects,
-        reset=_nothing_to_reset,
-    )
-
-
 @asynccontextmanager
 async def transaction(db: Connection, *, dry_run: bool = False) -> AsyncIterator[None]:
     """All or nothing. A dry run does the same work and then takes it back."""
@@ -110,7 +98,3 @@ async def _exchange_json_as_objects(db: Any) -> None:
     await db.set_type_codec(
         "json", schema="pg_catalog", encoder=orjson.dumps, decoder=orjson.loads, format="binary"
     )
-
-
-async def _nothing_to_reset(_db: Any) -> None:
-    """We leave no state on a connection, which saves asyncpg's round trip to clear it."""

@@ -14,10 +14,17 @@ LINGER_SECONDS = 30
 # Counted in ticks, so that a pause of this process is not blamed on the database.
 SILENT_TICKS = 25
 
-# Else a few students whom an import has locked would hold up all the rest.
+# Else a few students whom an import has locked would hold up all the rest. Calls that only wait
+# for each other will soon be through, and are left alone.
 _CANCEL_LOCK_WAITS = """
-    SELECT pg_cancel_backend(pid) FROM pg_stat_activity
-    WHERE pid = ANY($1) AND wait_event_type = 'Lock' AND datname = current_database()
+    WITH waiting AS (
+        SELECT pid FROM pg_stat_activity WHERE pid = ANY($1) AND wait_event_type = 'Lock'
+    )
+    SELECT pg_cancel_backend(pid) FROM waiting WHERE EXISTS (
+        SELECT FROM waiting, unnest(pg_blocking_pids(waiting.pid)) AS blocker
+        JOIN pg_stat_activity holder ON holder.pid = blocker
+        WHERE blocker <> ALL($1) AND holder.xact_start < now() - interval '1 second'
+    )
 """
 
 logger = logging.getLogger(__name__)
