@@ -31,8 +31,9 @@ class Progress:
 
     arms: Arms
     log: LevelLog
-    lower: Floats
+    lower: Floats  # window bounds, worked out only when read, since priors replace them
     upper: Floats
+    bounded_at: int  # how many answers they take in
     focus_count: Ints
     released_at: Ints  # when the level's latest turn ended, or 0
     focus: Ints  # (B,) the level last answered in focus, or -1 if that answer ended its turn
@@ -83,14 +84,11 @@ class FlutE(ValidationRule, MasteryPolicy[Progress]):
             log,
             lower=np.full(size, -math.inf),
             upper=np.full(size, math.inf),
+            bounded_at=0,
             focus_count=np.bincount(in_focus, minlength=size),
             released_at=np.zeros(size, np.int64),
             focus=np.full(len(log.first_cell), -1),
         )
-        if log.length:
-            cells, series = log.all_series()
-            exercise_count = arms.exercise_count[cells % len(arms)]
-            state.lower[cells], state.upper[cells] = self.bounds(series, exercise_count)
         if len(in_focus):
             if self.patience:
                 _end_turns(state, state.focus_count >= self.patience, self.patience)
@@ -104,8 +102,6 @@ class FlutE(ValidationRule, MasteryPolicy[Progress]):
     def observe(self, state: Progress, answer: Answer) -> Progress:
         log = state.log
         cell = log.append(answer)
-        exercise_count = state.arms.exercise_count[answer.arm]
-        state.lower[cell], state.upper[cell] = self.bounds(log.series_of(cell), exercise_count)
         state.focus_count[cell] = focus_count = state.focus_count[cell] + answer.focus
         np.copyto(state.focus, answer.arm, where=answer.focus)
         if self.patience and len(due := cell[answer.focus & (focus_count % self.patience == 0)]):
@@ -123,6 +119,7 @@ class FlutE(ValidationRule, MasteryPolicy[Progress]):
         beliefs: Beliefs | None = None,
     ) -> Choice:
         if beliefs is None:
+            self._update_bounds(state)
             arm, reason = self._by_windows(state, allowed)
             shown = {"lower_bound": state.lower, "upper_bound_at_start": state.upper}
         else:
@@ -143,9 +140,18 @@ class FlutE(ValidationRule, MasteryPolicy[Progress]):
     def validated(self, state: Progress, level: Ints, beliefs: Beliefs | None = None) -> Bools:
         cell, threshold = state.log.first_cell + level, state.arms.threshold[level]
         if beliefs is None:
+            self._update_bounds(state)
             passed: Bools = state.lower[cell] > threshold
             return passed
         return validated_with_priors(state.log.series_of(cell), beliefs.lower.take(cell), threshold)
+
+    def _update_bounds(self, state: Progress) -> None:
+        log, arms = state.log, state.arms
+        if state.bounded_at < log.length:
+            cells, series = log.series_since(state.bounded_at)
+            exercise_count = arms.exercise_count[cells % len(arms)]
+            state.lower[cells], state.upper[cells] = self.bounds(series, exercise_count)
+            state.bounded_at = log.length
 
     def _by_beliefs(self, state: Progress, allowed: Bools, estimate: Floats) -> tuple[Ints, Ints]:
         now, released_at = state.log.length, state.released_at.reshape(allowed.shape)

@@ -44,12 +44,16 @@ class LevelLog:
         """The scores of one answered cell (B,) in each run."""
         return Series(self._score[:, : self.length][self._is_in(cell)], self.counts[cell])
 
-    def all_series(self) -> tuple[Ints, Series]:
-        """Every answered cell, and its scores."""
+    def series_since(self, time: int) -> tuple[Ints, Series]:
+        """The cells answered after the first `time` answers, and all their scores."""
         cell, score, _ = self._columns(self.length)
-        answered = self.counts.nonzero()[0]
-        order = cell.ravel().argsort(kind="stable")
-        return answered, Series(score.ravel()[order], self.counts[answered])
+        if time == self.length - 1:
+            latest = cell[:, time].astype(np.int64)
+            return latest, self.series_of(latest)
+        answered = np.bincount(cell[:, time:].ravel(), minlength=len(self.counts)) > 0
+        kept = answered.take(cell)
+        order, cells = cell[kept].argsort(kind="stable"), answered.nonzero()[0]
+        return cells, Series(score[kept][order], self.counts[cells])
 
     def in_focus(self, wanted: Bools) -> tuple[Ints, Series, Ints]:
         """The `wanted` cells answered in focus, those answers' scores, and their times from 1."""

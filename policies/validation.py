@@ -105,6 +105,14 @@ class ValidationRule:
         return width * np.maximum(1.0 - size / length, 0.0)
 
 
+def leaves_priors_a_say(scores: Floats, threshold: float) -> bool:
+    """False where one student's scores rule a validation out, so that no belief is needed."""
+    if len(scores) < FEWEST_ANSWERS or scores[-1] <= threshold:
+        return False
+    recent = scores[-RECENT_ANSWERS:].tolist()
+    return bool(sum(recent) >= threshold * len(recent))
+
+
 def validated_with_priors(series: Series, lower: Floats, threshold: Floats) -> Bools:
     """Whether each level's credible `lower` bound clears its threshold, and its scores agree."""
     borne_out = (

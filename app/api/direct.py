@@ -7,8 +7,9 @@ from fastapi import Request, Response
 from fastapi.exceptions import RequestValidationError
 from fastapi.routing import APIRoute
 from pydantic import ValidationError, create_model
+from starlette.types import Receive, Scope, Send
 
-from app.api.routing import Handler, key_hash_of, parse_json, read_body, require_key
+from app.api.routing import Handler, parse_json, read_body, require_key
 from app.core import limits
 from app.core.errors import BachotError
 from app.core.fields import Id
@@ -20,13 +21,21 @@ class DirectRoute(APIRoute):
     It must check the key itself, which lets it do so within a query that it makes anyway.
     """
 
+    def __init__(self, *arguments: Any, **options: Any) -> None:
+        super().__init__(*arguments, **options)
+        handle = self.get_route_handler()
+
+        async def app(scope: Scope, receive: Receive, send: Send) -> None:
+            await (await handle(Request(scope, receive)))(scope, receive, send)
+
+        self.app = app  # FastAPI's own also sets up the dependencies' clean-up
+
     def get_route_handler(self) -> Handler:
         endpoint = self.endpoint
         ids: dict[str, Any] = dict.fromkeys(self.param_convertors, Id)
         path_model, body_model = create_model("Path", **ids), get_type_hints(endpoint)["body"]
 
         async def handle(request: Request) -> Response:
-            key_hash_of(request)
             place, document = "path", None
             try:
                 path_model.model_validate(request.path_params)

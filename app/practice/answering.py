@@ -7,7 +7,7 @@ from app.catalogue.outline import Outline
 from app.core.database import Connection, Row
 from app.core.errors import Conflict, Invalid, NotFound
 from app.practice.messages import Outcome, Submission
-from app.practice.records import RECORD, level_of, to_datetime
+from app.practice.records import RECORD, level_of, pack_levels, to_datetime, unpack_levels
 from app.practice.serving import next_for, offer
 from app.practice.syllabus import Place
 from app.practice.tutor import Tutor
@@ -78,7 +78,7 @@ async def _close(visit: Visit, attempt: str, submission: Submission) -> Outcome:
         plan = await visit.tutor.plan(visit.db, visit.row["request"])
         outcome["next"], opening = await offer(visit, plan)
         steps += opening
-    await visit.commit(*steps, validated=bool(outcome["validated"]))
+    await visit.commit(*steps)
     return outcome
 
 
@@ -93,10 +93,11 @@ async def _record(visit: Visit, attempt: str, submission: Submission) -> tuple[O
     outcome, timeline = _outcome(attempt, graded), learner.timeline
     logged = attempt, at, graded.score, submission.skip, submission.response
     steps = [Step(_RECORD, (*logged, *timeline.last_page()))]
-    if level not in learner.validated and earned(
+    validated = unpack_levels(learner.validated)
+    if level not in validated and earned(
         tutor, visit.fit, chapter, [level], timeline, learner.posterior
     ):
-        learner.validated.add(level)
+        learner.validated = pack_levels([*validated, level])
         steps.append(Step(_VALIDATE, (at, chapter.threshold)))
         _celebrate(outcome, visit, chapter, row)
     return outcome, steps
@@ -186,6 +187,6 @@ def _ungraded(attempt: str) -> Outcome:
 
 def _celebrate(outcome: Outcome, visit: Visit, chapter: Outline, answer: Row) -> None:
     topic, difficulty = chapter.topics_by_key[answer["topic_key"]], answer["difficulty"]
-    level = level_of(topic.key, difficulty)
+    level, validated = level_of(topic.key, difficulty), unpack_levels(visit.learner.validated)
     outcome["validated"] = [name_of(Place(chapter, topic, difficulty))]
-    outcome["unlocked"] = unlocked_by(visit.tutor, chapter, level, visit.learner.validated)
+    outcome["unlocked"] = unlocked_by(visit.tutor, chapter, level, validated)

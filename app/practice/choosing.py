@@ -1,17 +1,21 @@
 """Asking the policy what to serve, within what the site and the student's progress allow."""
 
 import math
+from collections.abc import Iterator
 from typing import Literal, NamedTuple
+
+import numpy as np
 
 from app.catalogue.outline import ExerciseEntry
 from app.practice.learner import Learner, Standing
 from app.practice.messages import Unserved, Why
 from app.practice.picking import pick_exercise
 from app.practice.plan import Plan
-from app.practice.records import topic_of
+from app.practice.records import topic_of, unpack_levels
 from app.practice.syllabus import Place
 from app.practice.tutor import Fit, Tutor
 from policies.base import Choice
+from policies.beliefs import Beliefs
 from policies.history import Bools
 
 Obstacle = Literal["all_validated", "no_exercises", "no_match", "locked", "nothing_fresh"]
@@ -35,32 +39,42 @@ class Pick(NamedTuple):
 def choose(tutor: Tutor, fit: Fit, plan: Plan, learner: Learner, now: int) -> Pick | Unserved:
     syllabus, policy = plan.syllabus, plan.policy
     mastery = syllabus.mode == "mastery"
-    if mastery:
-        allowed = syllabus.open(syllabus.validated(learner.validated)) & plan.stocked
-    else:
-        allowed = plan.stocked.copy()
-    if not allowed.any():
+    allowed = learner.open_levels(syllabus) & plan.stocked if mastery else plan.stocked.copy()
+    if not np.count_nonzero(allowed):
         return _unserved(plan, _obstacle(plan, learner))
 
     standing = learner.standing_for(plan, now, tutor.long_break)
     if not mastery:
         allowed = _vary(allowed, standing, learner, tutor.settings.longest_topic_run)
     beliefs = syllabus.beliefs(fit.priors, learner.posterior) if policy.uses_priors else None
+    # Only a fresh answer moves mastery or the priors, so a repeat could be asked for without end.
+    # Revision still falls back on one rather than stop.
+    passes = [True] if mastery else [True, False] if beliefs else [False]
+    for fresh_only in passes:
+        for arm, choice in _preferences(tutor, standing, allowed, beliefs):
+            pools = plan.pools[arm]
+            if exercise := pick_exercise(learner, pools, now, tutor.random, fresh_only=fresh_only):
+                is_old = standing.old is not None and standing.old[0, arm]
+                reason = CHECK_AGAIN if is_old else plan.reasons[choice.reason.item()]
+                place = syllabus.places[arm]
+                why = _why(plan, choice, reason, place, exercise, priors=beliefs is not None)
+                return Pick(place, exercise, why, choice.focus is not None and choice.focus.item())
+    return _unserved(plan, "nothing_fresh")
+
+
+def _preferences(
+    tutor: Tutor, standing: Standing, allowed: Bools, beliefs: Beliefs | None
+) -> Iterator[tuple[int, Choice]]:
+    """The policy's choice, then its choice without that arm, and so on."""
     while True:
-        choice = policy.choose(standing.state, allowed, tutor.rng, beliefs)
+        choice = standing.policy.choose(standing.state, allowed, tutor.rng, beliefs)
         arm = choice.arm.item()
         if not allowed[0, arm]:
-            raise RuntimeError(f"Policy '{policy.name}' chose an arm that is not allowed")
-        exercise = pick_exercise(learner, plan.pools[arm], now, tutor.random, fresh_only=mastery)
-        if exercise:
-            is_old = standing.old is not None and standing.old[0, arm]
-            reason = CHECK_AGAIN if is_old else plan.reasons[choice.reason.item()]
-            place = syllabus.places[arm]
-            why = _why(plan, choice, reason, place, exercise, priors=beliefs is not None)
-            return Pick(place, exercise, why, choice.focus is not None and choice.focus.item())
-        allowed[0, arm] = False  # a level with nothing fresh to ask is passed over
+            raise RuntimeError(f"Policy '{standing.policy.name}' chose an arm that is not allowed")
+        yield arm, choice
+        allowed = allowed & (np.arange(allowed.size) != arm)
         if not allowed.any():
-            return _unserved(plan, "nothing_fresh")
+            return
 
 
 def _vary(allowed: Bools, standing: Standing, learner: Learner, longest_run: int) -> Bools:
@@ -99,7 +113,7 @@ def _obstacle(plan: Plan, learner: Learner) -> Obstacle:
     if not plan.wanted.any():
         return "no_exercises"
     if plan.syllabus.mode == "mastery":
-        validated = plan.syllabus.validated(learner.validated)
+        validated = plan.syllabus.validated(unpack_levels(learner.validated))
         if validated[plan.wanted].all():
             return "all_validated"
         if not plan.syllabus.open(validated)[plan.wanted].any():

@@ -1,10 +1,10 @@
 """One student as a practice call sees them. A process keeps those it has just served."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any
 
 from app.practice.plan import Plan
-from app.practice.records import RECORD, Records, since_last_break
+from app.practice.records import RECORD, Records, since_last_break, unpack_levels
 from app.practice.syllabus import Syllabus
 from app.practice.timeline import Timeline
 from policies.base import Policy
@@ -35,14 +35,22 @@ class Learner:
     version: int = 0
     last_sequence: int = 0
     last_served: int = 0
-    validated: set[int] = field(default_factory=set)
+    validated: bytes = b""  # packed levels
     posterior: Posterior | None = None
     standing: Standing | None = None
+    _open: tuple[Syllabus, bytes, Bools] | None = None
     ahead_of_database: bool = False  # holds an answer that is not committed
 
     def size(self) -> int:
         """Roughly the bytes that keeping it takes, with the policy's state."""
         return 12_000 + 4 * RECORD.itemsize * len(self.timeline)
+
+    def open_levels(self, syllabus: Syllabus) -> Bools:
+        """Which arms (1, K) are open in mastery mode. They change only with a validation."""
+        if not self._open or self._open[:2] != (syllabus, self.validated):
+            is_open = syllabus.open(syllabus.validated(unpack_levels(self.validated)))
+            self._open = syllabus, self.validated, is_open
+        return self._open[2]
 
     def standing_for(self, plan: Plan, now: int, long_break: int) -> Standing:
         """The policy's state now: the one kept, brought up to date, or else a new one."""

@@ -31,10 +31,10 @@ def _most_useful(
     timeline: Timeline, level: int, pool: list[ExerciseEntry], stale: set[int], rng: Random
 ) -> ExerciseEntry:
     """An unseen exercise, else a fresh one that was failed, else the longest unseen."""
-    recalled = timeline.records.take(timeline.positions(level)[-RECALL - 2 * len(pool) :])
-    last_seen = {key: age for age, key in enumerate(recalled["exercise"].tolist())}
+    recalled = timeline.positions(level)[-RECALL - 2 * len(pool) :]
+    last_seen = dict(zip(timeline.records["exercise"][recalled].tolist(), recalled, strict=True))
     if unseen := [e for e in pool if e.key not in last_seen]:
         return rng.choice(unseen)  # so that neighbours in a classroom get different ones
-    scores = recalled["score"].tolist()
-    failed = [e for e in pool if scores[last_seen[e.key]] < 1 and e.key not in stale]
+    score_at = timeline.records["score"].item
+    failed = [e for e in pool if score_at(last_seen[e.key]) < 1 and e.key not in stale]
     return min(failed or pool, key=lambda e: last_seen[e.key])

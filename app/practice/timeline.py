@@ -49,9 +49,10 @@ class Timeline:
 
     def just_seen(self, level: int, now: int) -> set[int]:
         """The exercises on which an answer on this level now would not be fresh."""
-        latest = range(max(len(self) - RECENT_ANSWERS, 0), len(self))
-        recent = self.records.take([*latest, *self.positions(level)[-RECENT_ON_LEVEL:]])
-        return just_seen(zip(recent["exercise"].tolist(), recent["at"].tolist(), strict=True), now)
+        exercise, at = self.records["exercise"].item, self.records["at"].item
+        latest = range(len(self.records))[-RECENT_ANSWERS:]
+        recent = (*latest, *self.positions(level)[-RECENT_ON_LEVEL:])
+        return just_seen(zip(map(exercise, recent), map(at, recent), strict=True), now)
 
     def is_old(self, topic_key: int, cutoff: int) -> bool:
         """Whether the topic has answers, and none of them after `cutoff`."""

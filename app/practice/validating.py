@@ -6,6 +6,7 @@ from app.practice.syllabus import Place
 from app.practice.timeline import Timeline
 from app.practice.tutor import Fit, Tutor
 from policies.priors import Posterior
+from policies.validation import leaves_priors_a_say
 
 
 def earned(
@@ -18,13 +19,15 @@ def earned(
 ) -> list[int]:
     """Those of a chapter's `levels` that the evidence now validates."""
     syllabus, rule = tutor.syllabus("mastery", [chapter]), tutor.rules.validation
-    beliefs = syllabus.beliefs(fit.priors, posterior)
-    return [
-        level
-        for level in levels
-        if (arm := syllabus.arm_by_level.get(level)) is not None
-        and rule.validates(timeline.fresh_scores(level), arm, syllabus.arms, beliefs)
-    ]
+    beliefs, passed = None, []
+    for level in levels:
+        arm, scores = syllabus.arm_by_level.get(level), timeline.fresh_scores(level)
+        if arm is None or (fit.priors and not leaves_priors_a_say(scores, chapter.threshold)):
+            continue
+        beliefs = beliefs or syllabus.beliefs(fit.priors, posterior)
+        if rule.validates(scores, arm, syllabus.arms, beliefs):
+            passed.append(level)
+    return passed
 
 
 def unlocked_by(tutor: Tutor, chapter: Outline, level: int, validated: set[int]) -> list[LevelName]:

@@ -16,7 +16,7 @@ from app.access.keys import KEY_IS_VALID, invalid_key
 from app.core.database import Connection, Row
 from app.core.errors import Conflict, Unavailable
 from app.practice.learner import Learner
-from app.practice.records import PAGE_RECORDS, pack_levels, unpack, unpack_levels
+from app.practice.records import PAGE_RECORDS, unpack
 from app.practice.timeline import Timeline
 from app.practice.tutor import Fit, Tutor
 
@@ -41,8 +41,8 @@ BY_ATTEMPT = _READ.format(match="a.id", why="NULL")
 _CLAIM = """
     WITH claimed AS (
         UPDATE students SET version = version + 1, active_at = now(), last_sequence = $4,
-            last_served = $5, validated = coalesce($6, validated), posterior = $7,
-            posterior_fit_id = $8
+            last_served = $5, validated = $6, posterior_fit_id = $8,
+            posterior = CASE WHEN $8::int IS NOT NULL THEN coalesce($7, posterior) END
         WHERE id = $1 AND epoch = $2 AND version = $3
         RETURNING id
     )
@@ -73,7 +73,7 @@ class Visit:
     row: Row  # holds the attempt that was looked for, in columns that are null if there is none
     now: int
 
-    async def commit(self, *steps: Step, validated: bool = False) -> None:
+    async def commit(self, *steps: Step) -> None:
         """Durably store the steps and the learner, all or nothing."""
         learner = self.learner
         if self.row["version"] is None:
@@ -81,7 +81,8 @@ class Visit:
                 "INSERT INTO students (id) VALUES ($1) ON CONFLICT DO NOTHING", learner.id
             )
             raise Overtaken
-        posterior = learner.posterior
+        is_stored = self.row["posterior_fit_id"] == self.fit.id and not learner.ahead_of_database
+        posterior = None if is_stored else learner.posterior
         try:
             claimed = await self.db.fetchval(
                 _statement(tuple((step.sql, len(step.values)) for step in steps)),
@@ -90,7 +91,7 @@ class Visit:
                 learner.version,
                 learner.last_sequence,
                 learner.last_served,
-                pack_levels(learner.validated) if validated else None,
+                learner.validated,
                 posterior and posterior.to_bytes(),
                 self.fit.id,
                 *(value for step in steps for value in step.values),
@@ -146,7 +147,7 @@ def _learner(student: str, row: Row, kept: Learner | None, fit: Fit) -> Learner:
         learner.version = row["version"]
         learner.last_sequence = row["last_sequence"]
         learner.last_served = row["last_served"]
-        learner.validated = unpack_levels(row["validated"])
+        learner.validated = row["validated"]
     learner.posterior = fit.posterior(row, learner.timeline.records)
     return learner
 

@@ -362,3 +362,5 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("exercise_key", "version", name=op.f("exercise_versions_pkey")),
     )
     op.execute("INSERT INTO site DEFAULT VALUES")
+    # Every answer rewrites the student's row: leave room in its page, and keep the posterior in it.
+    op.execute("ALTER TABLE students SET (fillfactor = 50, toast_tuple_target = 4000)")

@@ -52,7 +52,7 @@ class Bkt(MasteryPolicy[Floats]):
     def start(self, history: History) -> Floats:
         state = np.full((len(history.arm), len(history.arms)), _logit(self.prior))
         if history.arm.size:
-            cells, series = LevelLog(history).all_series()
+            cells, series = LevelLog(history).series_since(0)
             state.put(cells, self._log_odds(series))
         return state
 
@@ -79,7 +79,7 @@ class Bkt(MasteryPolicy[Floats]):
         """This rule with the prior, learn, guess and slip that make `log` likeliest."""
         from scipy.optimize import minimize  # slow to import, and not needed to serve
 
-        _, series = LevelLog(log).all_series()
+        _, series = LevelLog(log).series_since(0)
 
         def with_values(values: Floats) -> Bkt:
             prior, learn, guess, slip = map(float, values)

@@ -2,19 +2,16 @@
 
 import io
 import zipfile
-from collections.abc import Iterator
 from dataclasses import dataclass, fields
-from itertools import pairwise
 from typing import Self
 
 import numpy as np
 
 from policies.base import Mode
-from policies.beliefs import Beliefs
 from policies.history import Arms, Bools, Floats, Ints
 from policies.priors.ease import Ease
 from policies.priors.filter import Task, observe
-from policies.priors.log import Log, locate
+from policies.priors.log import locate
 from policies.priors.population import Population
 from policies.priors.posterior import Posterior
 from policies.priors.view import View
@@ -52,44 +49,14 @@ class Priors:
     ) -> Posterior:
         """The posterior after one student's whole history, oldest first."""
         posterior = Posterior.blank(self.population)
-        for later in self._steps(topic, difficulty, exercise, score, fresh):
-            posterior = later
+        columns = (topic, difficulty, exercise, score, fresh)
+        for answer in zip(*(column.tolist() for column in columns), strict=True):
+            posterior = self.update(posterior, *answer)
         return posterior
-
-    def replay_many(self, log: Log) -> dict[int, Posterior]:
-        """The posterior of each student in a log."""
-        ends = [*np.flatnonzero(log.student_starts()), len(log)]
-        histories = (log[start:end] for start, end in pairwise(ends))
-        return {
-            int(own.student[0]): self.replay(
-                own.topic, own.difficulty, own.exercise, own.score, own.fresh
-            )
-            for own in histories
-        }
 
     def view(self, arms: Arms, topic_keys: Ints, mode: Mode) -> View:
         """The way to beliefs about `arms`, whose topic i has the key `topic_keys[i]`."""
         return View(self.population, self.ease, arms, topic_keys, mode)
-
-    def trace(
-        self,
-        topic_key: int,
-        topic: Ints,
-        difficulty: Ints,
-        exercise: Ints,
-        score: Floats,
-        fresh: Bools,
-    ) -> Beliefs:
-        """From a student's whole history, a topic's beliefs after each of its n answers: (n, 1)."""
-        steps = self._steps(topic, difficulty, exercise, score, fresh)
-        posteriors = [step for step, key in zip(steps, topic, strict=True) if key == topic_key]
-        return self.view(Arms.plain(1), np.array([topic_key]), "revision").beliefs_of(posteriors)
-
-    def _steps(self, *columns: Ints | Floats | Bools) -> Iterator[Posterior]:
-        posterior = Posterior.blank(self.population)
-        for answer in zip(*(column.tolist() for column in columns), strict=True):
-            posterior = self.update(posterior, *answer)
-            yield posterior
 
     def level_chance(self, topic: Ints, difficulty: Ints) -> Floats:
         """The chance that an average student gets their first answer on each level right."""

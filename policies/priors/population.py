@@ -24,13 +24,15 @@ class Population(NamedTuple):
     level_drift: Number = 0.01  # the variance that each answer adds to its level
     ability_drift: Number = 0.001  # and to the student's ability
 
-    def chance(self, skill: Number) -> Number:
+    def chance(self, skill: Number, scale: Number = 1) -> Number:
         """The chance of a right answer at this skill."""
-        return self.guess + (1 - self.guess - self.slip) * logistic(skill)
+        # guess + span * logistic(scale * skill), in the fewest operations on arrays.
+        half_span = (1 - self.guess - self.slip) / 2
+        return self.guess + half_span + half_span * np.tanh(scale / 2 * skill)
 
     def mean_chance(self, skill: Number) -> Number:
         """The same over the exercises of a level, some easier and some harder."""
-        return self.chance(skill * flattening(self.exercise_variance))
+        return self.chance(skill, flattening(self.exercise_variance))
 
     def practice(self, answers: Number) -> Number:
         """What so many answers have taught, in units of the first."""

@@ -132,7 +132,8 @@ def test_reports_call_it_spinning_once_the_policy_has_set_the_level_aside(rng):
 def test_equal_partial_scores_tie_whatever_came_before(rng):
     history = History.of(arms_of(3), [0] * 7 + [1, 2] * 2, [0.01] * 7 + [0.7, 0.7, 0.9, 0.9])
     state = FlutE().start(history)
-    assert state.lower[1] == state.lower[2]
+    FlutE().choose(state, np.ones((1, 3), bool), rng)
+    assert state.lower[1] == state.lower[2] > -1
 
 
 def test_the_state_is_compact(rng):

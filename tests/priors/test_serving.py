@@ -48,7 +48,8 @@ def test_the_simulator_and_the_service_believe_the_same(priors):
 @pytest.mark.parametrize(("arms", "mode"), [(levels(9), "mastery"), (Arms.plain(9), "revision")])
 def test_a_class_gets_each_students_own_beliefs_in_order(priors, site, arms, mode):
     view = priors.view(arms, np.append(site.topics, UNKNOWN), mode)
-    posteriors = list(priors.replay_many(site.log(students=20, seed=2)).values())
+    log = site.log(students=20, seed=2)
+    posteriors = [priors.replay(*columns(log[log.student == s])) for s in np.unique(log.student)]
     together = stacked(view.beliefs_of(posteriors))
     alone = np.concatenate([stacked(view.beliefs(each)) for each in posteriors], axis=1)
     assert together.shape == (3, 20, len(arms))
@@ -87,14 +88,6 @@ def test_a_strong_student_is_validated_sooner_but_never_on_fewer_than_three_answ
         assert view.beliefs(posterior).lower[0, 0] > 0.75
         verdicts.append(FlutE().validates(np.ones(count), 0, arms, view.beliefs(posterior)))
     assert verdicts == [False, False, True]
-
-
-def test_a_trace_ends_where_the_dashboard_stands(priors, site):
-    log = site.log(students=1, seed=2)
-    trace = stacked(priors.trace(log.topic[-1], *columns(log)))
-    view = priors.view(Arms.plain(1), log.topic[-1:], "revision")
-    assert trace.shape == (3, 10, 1)
-    assert trace[:, -1:] == pytest.approx(stacked(view.beliefs(priors.replay(*columns(log)))))
 
 
 def test_stored_priors_come_back_the_same(priors, site):
