@@ -27,6 +27,7 @@ class Roster(Input):
         }
     )
 
+    id: Id | None = Field(None, description="Optional, so that what `GET` gives can be sent back.")
     name: Title
     students: list[Member] = Field(max_length=limits.STUDENTS_PER_CLASS)
     teachers: list[Id] = Field([], max_length=limits.TEACHERS_PER_CLASS)

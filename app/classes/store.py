@@ -1,8 +1,8 @@
 """Storing and reading classes. Removing a class or a member never touches anyone's answers."""
 
-from app.classes.model import ClassSummary, Roster, SchoolClass
+from app.classes.model import ClassSummary, Member, Roster, SchoolClass
 from app.core.database import Connection, lock, transaction
-from app.core.errors import NotFound
+from app.core.errors import Invalid, NotFound
 
 _TEACHERS_AND_CHAPTERS = """
     ARRAY(SELECT teacher FROM class_teachers WHERE class_id = c.id ORDER BY position) AS teachers,
@@ -21,6 +21,8 @@ async def lock_class(db: Connection, class_id: str) -> None:
 
 
 async def put_class(db: Connection, class_id: str, roster: Roster) -> SchoolClass:
+    if roster.id not in (None, class_id):
+        raise Invalid("invalid_request", f"id: '{roster.id}' is not this class, '{class_id}'.")
     student_ids = [student.id for student in roster.students]
     async with transaction(db):
         await lock_class(db, class_id)
@@ -30,22 +32,33 @@ async def put_class(db: Connection, class_id: str, roster: Roster) -> SchoolClas
             class_id,
             roster.name,
         )
-        # In order of id, like every other statement that locks several students.
-        await db.execute(
-            """
-            INSERT INTO students (id, name)
-            SELECT * FROM unnest($1::text[], $2::text[]) AS sent (id, name) ORDER BY id COLLATE "C"
-            ON CONFLICT (id) DO UPDATE SET name = excluded.name
-            WHERE excluded.name IS NOT NULL AND excluded.name IS DISTINCT FROM students.name
-            """,
-            student_ids,
-            [student.name for student in roster.students],
-        )
+        await _enrol(db, roster.students)
         await _replace(db, class_id, "class_students", "student", "text", student_ids)
         await _replace(db, class_id, "class_teachers", "teacher", "text", roster.teachers)
         if roster.chapters is not None:
             await set_chapters(db, class_id, roster.chapters)
         return await get_class(db, class_id)
+
+
+async def _enrol(db: Connection, members: list[Member]) -> None:
+    """Create or rename students. The others are only kept from being erased, which holds up no
+    practice call and waits for no import."""
+    # In order of id, like every other statement that locks several students.
+    rows = await db.fetch(
+        "SELECT id, name FROM students WHERE id = ANY($1) ORDER BY id FOR KEY SHARE",
+        [member.id for member in members],
+    )
+    names = {row["id"]: row["name"] for row in rows}
+    changed = [m for m in members if m.id not in names or m.name not in (None, names[m.id])]
+    await db.execute(
+        """
+        INSERT INTO students (id, name)
+        SELECT * FROM unnest($1::text[], $2::text[]) AS sent (id, name) ORDER BY id COLLATE "C"
+        ON CONFLICT (id) DO UPDATE SET name = coalesce(excluded.name, students.name)
+        """,
+        [member.id for member in changed],
+        [member.name for member in changed],
+    )
 
 
 async def set_chapters(db: Connection, class_id: str, chapter_ids: list[str]) -> None:

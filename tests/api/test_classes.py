@@ -1,4 +1,8 @@
-from tests.support import ok, refused
+from app.classes.model import Roster
+from app.classes.store import put_class
+from app.core.database import connect
+from app.practice.rewriting import lock_students
+from tests.support import ok, on_database, refused
 
 ROSTER = {
     "name": "8B",
@@ -32,3 +36,28 @@ def test_a_bad_class_changes_nothing(site):
     assert "'a'" in refused(site.http.put("/v1/classes/8b", json=twice), 422)
     assert "'x'" in refused(site.http.put("/v1/classes/8b", json=ROSTER | {"chapters": ["x"]}), 404)
     assert not site.sql("SELECT FROM classes UNION ALL SELECT FROM students")
+
+
+def test_a_class_can_be_sent_back_as_it_was_read(site):
+    stored = ok(site.http.put("/v1/classes/8b", json=ROSTER))
+    assert ok(site.http.put("/v1/classes/8b", json=stored)) == stored
+    assert "'8b'" in refused(site.http.put("/v1/classes/8c", json=stored), 422)
+
+
+def test_sending_a_class_again_does_not_wait_for_an_import(site):
+    stored = ok(site.http.put("/v1/classes/8b", json=ROSTER))
+
+    async def during_an_import(importer):
+        async with importer.transaction(), connect(site.database) as db:
+            await lock_students(importer, ["007", "s1"])
+            await db.execute("SET lock_timeout = 500")
+            return await put_class(db, "8b", Roster(**ROSTER))
+
+    assert on_database(site.database, during_an_import).model_dump() == stored
+
+
+def test_a_student_can_be_renamed(site):
+    ok(site.http.put("/v1/classes/8b", json=ROSTER))
+    students = [{"id": "007", "name": "Ines"}, {"id": "s1", "name": "Sam"}]
+    renamed = ok(site.http.put("/v1/classes/8b", json=ROSTER | {"students": students}))
+    assert renamed["students"] == students
