@@ -79,3 +79,13 @@ def test_a_bad_chapter_names_the_cause_and_is_not_stored(site, topics, named):
 def test_a_misspelt_dry_run_is_refused_rather_than_run(site):
     reply = site.http.put("/v1/chapters/c?dryrun=true", json=external_chapter())
     assert "dryrun" in refused(reply, 422)
+
+
+def test_a_key_too_large_for_64_bits_is_stored_and_graded_exactly(site):
+    blank = {"number": 10**25 + 1}
+    exercise = {"id": "e", "type": "input", "prompt": "[[1]]", "blanks": [blank]}
+    chapter = {"title": "Large", "topics": [{"id": "t", "title": "T", "exercises": [exercise]}]}
+    site.put_chapter(chapter=chapter)
+    for student, typed, correct in (("a", 10**25 + 1, True), ("b", 10**25, False)):
+        reply = site.answer(site.next(student), student, response=[str(typed)])
+        assert reply["correct"] is correct

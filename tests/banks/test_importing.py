@@ -4,7 +4,7 @@ import json
 from concurrent.futures import ThreadPoolExecutor
 
 from tests.banks.reading import PNG, answer, quiz, xml
-from tests.support import ok, refused
+from tests.support import external_chapter, ok, refused
 
 GIFT = "$CATEGORY: Aires\n\n::Carré:: Aire ? {#2.25}\n\n::[red]Rédaction:: Expliquez. {}\n"
 CHAPTER = "/v1/chapters/c"
@@ -64,3 +64,21 @@ def test_the_command(site, tmp_path):
         assert part in shown
     assert json.loads(site.bachot(*command, "c", "--json").stdout)["imported"] == 1
     assert "--language" in site.bachot(*command, "c", "--language", "French", check=False).stderr
+
+
+def test_an_import_brings_a_retired_chapter_back_with_all_that_it_had(site):
+    site.put_chapter("c", external_chapter(language="fr", threshold=0.9))
+    before = ok(site.http.get(CHAPTER))
+    ok(site.http.delete(CHAPTER))
+    report = ok(upload(site, GIFT))
+    after = ok(site.http.get(CHAPTER))
+    assert (report["language"], report["imported"], report["retired"]) == ("fr", 1, [])
+    assert after | {"topics": after["topics"][:-1]} == before
+
+
+def test_a_missing_image_is_noticed_behind_many_other_warnings(site):
+    formulas = " ".join(rf"\(\unknown{{{n}}}\)" for n in range(30))
+    prompt = formulas + '<img src="@@PLUGINFILE@@/a.png">'
+    questions = (xml("shortanswer", text, answer("a", 100)) for text in (prompt, "Fine?"))
+    [skipped] = ok(upload(site, quiz(*questions)))["skipped"]
+    assert "needs the image 'a.png'" in skipped["reason"]

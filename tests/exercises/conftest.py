@@ -15,7 +15,7 @@ class Attempt:
 
     def __init__(self, type: str, language: str = "en", seed: int = 0, **fields: Any) -> None:
         written = EXERCISE.validate_python({"id": "e1", "type": type, "prompt": "Go"} | fields)
-        self.content, self.images, self.warnings = exercises.prepare(written, language)
+        self.content, self.images, self.warnings, _ = exercises.prepare(written, language)
         self.shuffle = exercises.draw_shuffle(self.content, Random(seed))
         self.served = exercises.serve(self.content, self.shuffle)
 

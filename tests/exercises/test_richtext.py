@@ -39,11 +39,17 @@ def render(source, format="markdown", blanks=0):
         "> 5",
         "1789.",
         "R&D, a_1 + b_1 and ___",
+        "___ing and walk___",
+        "(___) et (___)",
+        "__/4 = 3/__",
+        "Pose : 345\n+ 128\n+ 12",
+        "Calcule :\n\n- 3 + 5",
+        "2*a*b and a*bc*d",
     ],
 )
 def test_ordinary_text_loses_nothing(text, format):
     markup, warnings = render(text, format)
-    assert (plain_text(markup, 200), warnings) == (text, [])
+    assert (plain_text(markup, 200), warnings) == (" ".join(text.split()), [])
     assert "<math" not in markup
 
 
@@ -51,6 +57,10 @@ def test_ordinary_text_loses_nothing(text, format):
     ("source", "expected"),
     [
         ("**a** *b* `c<d`", "<strong>a</strong> <em>b</em> <code>c&lt;d</code>"),
+        ("chant*ons* et *re*faire", "chant<em>ons</em> et <em>re</em>faire"),
+        ("__a__ and __b.__", "<strong>a</strong> and <strong>b.</strong>"),
+        ("Buy:\n- 3 pears\n- 2 figs", "<li>3 pears</li>"),
+        ("12\n---\n4", "<p>12</p>\n<hr>"),
         ("H<sub>2</sub>O", "H<sub>2</sub>O"),
         ("```\nif a<b: $x$\n```", "<pre><code>if a&lt;b: $x$\n</code></pre>"),
         ("Run\n\n    a<b $x$", "<pre><code>a&lt;b $x$\n</code></pre>"),

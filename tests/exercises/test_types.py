@@ -228,3 +228,20 @@ def test_a_malformed_exercise_is_refused_with_the_cause(attempt, kind, fields, c
 def test_external_data_must_be_storable(validate, data):
     with pytest.raises(ValidationError, match=r"data (cannot|is)"):
         validate({"id": "e", "type": "external", "data": data})
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "score"), [("m", "km", None), ("m", "m", 0), (None, "km", 0)]
+)
+def test_a_number_is_not_regraded_in_another_unit(attempt, before, after, score):
+    served = attempt("input", prompt="[[1]]", blanks=[{"number": 1500, "unit": before}])
+    edited = attempt("input", prompt="[[1]]", blanks=[{"number": 1.5, "unit": after}])
+    assert served.regrade(edited, ["1500"]) == score
+
+
+@pytest.mark.parametrize(("language", "spaced_commas"), [("fr", 1), ("en", 2)])
+def test_a_decimal_comma_in_a_formula_has_no_space_after_it(attempt, language, spaced_commas):
+    prompt = r"$3,5 + f(1, 2) \text{ 2,5 m}$"
+    served = attempt("timeline", language, prompt=prompt, items=["a", "b"]).served["prompt"]
+    assert served.count("<mo>,</mo>") == spaced_commas
+    assert "2,5" in served

@@ -33,7 +33,8 @@ def _readable(number: str | float) -> str | float:
     for notation in _NOTATIONS:
         with suppress(Unreadable):
             read_number(_as_text(number), notation)
-            return number
+            # Stored JSON holds no integer past 64 bits.
+            return str(number) if isinstance(number, int) and number.bit_length() > 63 else number
     raise ValueError(f"{number!r} cannot be read as a number: write it like 3.5, -2 or 1/3")
 
 

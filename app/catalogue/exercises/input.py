@@ -179,4 +179,6 @@ def _carries_over(old: Content, new: Content, entry: Entry) -> bool:
         return False
     if old["kind"] == "choice":
         return pick_carries_over(old["choices"], new["choices"], entry.value)
-    return True
+    # 1500 was right in metres, whatever the key is in kilometres.
+    units = {old.get("unit"), new.get("unit")} - {None}
+    return len(units) < 2

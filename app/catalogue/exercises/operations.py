@@ -13,8 +13,8 @@ from app.catalogue.exercises.link import LinkExercise, LinkRules
 from app.catalogue.exercises.multiple_choice import MultipleChoice, MultipleChoiceRules
 from app.catalogue.exercises.single_choice import SingleChoice, SingleChoiceRules
 from app.catalogue.exercises.timeline import Timeline, TimelineRules
-from app.catalogue.richtext import Image, Renderer, plain_text, shortened
-from app.catalogue.typed import Unreadable
+from app.catalogue.richtext import Image, LostMedia, Renderer, plain_text, shortened
+from app.catalogue.typed import Unreadable, notation_of
 from app.core.errors import Invalid
 
 Exercise = Annotated[
@@ -42,6 +42,7 @@ class Prepared(NamedTuple):
     content: Content  # plain JSON, stored as it is: later releases must keep reading it
     images: dict[str, Image]  # by SHA-256, to be served at /images/{hash}
     warnings: list[str]  # sentences for the author
+    lost_media: list[LostMedia]
 
 
 class Grade(NamedTuple):
@@ -56,8 +57,8 @@ def prepare(exercise: Exercise, language: str) -> Prepared:
     """Render and sanitise an exercise into all that is needed to serve and grade it."""
     content: Content = {"type": exercise.type, "language": language}
     if isinstance(exercise, External):
-        return Prepared(content | {"data": exercise.data}, {}, [])
-    renderer = Renderer(exercise.format)
+        return Prepared(content | {"data": exercise.data}, {}, [], [])
+    renderer = Renderer(exercise.format, decimal_comma=notation_of(language).decimal == ",")
     try:
         content |= RULES[exercise.type].prepare(exercise, renderer, language)
         if "prompt" not in content:
@@ -67,7 +68,7 @@ def prepare(exercise: Exercise, language: str) -> Prepared:
         content["explanation"] = renderer.block(exercise.explanation or "") or None
     except ValueError as error:
         raise Invalid("invalid_exercise", f"Exercise '{exercise.id}': {error}") from None
-    return Prepared(content, renderer.images, renderer.warnings)
+    return Prepared(content, renderer.images, renderer.warnings, renderer.lost_media)
 
 
 def draw_shuffle(content: Content, rng: Random) -> Shuffle:

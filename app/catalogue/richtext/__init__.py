@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from app.catalogue.richtext.elements import LostMedia
 from app.catalogue.richtext.images import Image
 from app.catalogue.richtext.plain import plain_text, shortened
 from app.catalogue.richtext.renderer import Renderer
@@ -9,4 +10,4 @@ from app.catalogue.richtext.scanner import BLANK_MARK
 
 STYLESHEET = Path(__file__).with_name("richtext.css")
 
-__all__ = ["BLANK_MARK", "STYLESHEET", "Image", "Renderer", "plain_text", "shortened"]
+__all__ = ["BLANK_MARK", "STYLESHEET", "Image", "LostMedia", "Renderer", "plain_text", "shortened"]

@@ -3,6 +3,7 @@
 import html
 import re
 from collections.abc import Callable
+from typing import NamedTuple
 
 from app.catalogue.richtext import images, limits
 from app.catalogue.richtext.sanitiser import CLOSED_BY_THE_NEXT, MATHML, REMOVED, VOID
@@ -12,13 +13,24 @@ _ATTRIBUTE = re.compile(r"""([^\s"'=/]++)(?:\s*=\s*(?:"([^"]*)"|'([^']*)'|(\S*))
 _MODERN = {"font": "span", "center": "div", "strike": "s", "tt": "code", "h1": "h3", "h2": "h3"}
 _AS_STYLE = {"color": "color", "mathcolor": "color", "face": "font-family", "align": "text-align"}
 _HIDDEN = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.I)
+_MEDIA = {"audio", "video", "iframe", "object", "embed", "svg"}
+
+
+class LostMedia(NamedTuple):
+    """A figure or a recording that could not be kept."""
+
+    element: str
+    address: str
 
 
 class Elements:
     """Follows one text's tags in order."""
 
-    def __init__(self, store: dict[str, images.Image], warn: Callable[[str], None]) -> None:
+    def __init__(
+        self, store: dict[str, images.Image], lost: list[LostMedia], warn: Callable[[str], None]
+    ) -> None:
         self._store = store
+        self._lost = lost
         self._warn = warn
         self._open: list[tuple[str, str]] = []  # each name, with the tag that will close it
 
@@ -39,6 +51,8 @@ class Elements:
         }
         if name in REMOVED or name == "input":
             self._warn(f"A <{name}> element was removed: texts hold only words, maths and images.")
+        if name in _MEDIA:
+            self._lost.append(LostMedia(name, attributes.get("src", "")))
         if "hidden" in attributes or _HIDDEN.search(attributes.get("style", "")):
             self._warn(f"A hidden <{name}> element is shown: check that it gives nothing away.")
         if name == "img" and not self._store_image(attributes):
@@ -63,6 +77,7 @@ class Elements:
             image = images.decode_image(uri)
         except ValueError as reason:
             self._warn(f"The image '{uri[:80]}' was removed: {reason}.")
+            self._lost.append(LostMedia("img", uri))
             return False
         digest = image.hash
         self._store[digest] = image

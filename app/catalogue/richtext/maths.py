@@ -22,6 +22,7 @@ _MACROS = {
 _CONVERTER = LatexToMathML(macros=_MACROS, fancy_error=False, allow_unreliable_rendering=True)
 
 _TEXT_GROUP = re.compile(r"\\(?:text|mbox|textrm)\s*\{[^{}]*\}")
+_TEXT_OR_DECIMAL_COMMA = re.compile(rf"({_TEXT_GROUP.pattern})|(?<=[0-9]),(?=[0-9])")
 _REWRITES = [
     (re.compile(pattern), replacement)
     for pattern, replacement in (
@@ -61,6 +62,11 @@ def to_mathml(latex: str, display: bool) -> str:
     except LatexError as error:
         raise Unrenderable(str(error).partition(": ")[2].rstrip(".")) from None
     return _STYLE.sub(_as_classes, mathml)
+
+
+def with_decimal_commas(latex: str) -> str:
+    """TeX would set `3,5` as the list "3, 5"."""
+    return _TEXT_OR_DECIMAL_COMMA.sub(lambda found: found[1] or "{,}", latex)
 
 
 def _check_size(latex: str) -> None:

@@ -5,9 +5,9 @@ import re
 from typing import Literal
 
 from app.catalogue.richtext import limits, markdown
-from app.catalogue.richtext.elements import Elements
+from app.catalogue.richtext.elements import Elements, LostMedia
 from app.catalogue.richtext.images import Image
-from app.catalogue.richtext.maths import Unrenderable, to_mathml
+from app.catalogue.richtext.maths import Unrenderable, to_mathml, with_decimal_commas
 from app.catalogue.richtext.plain import shortened
 from app.catalogue.richtext.sanitiser import sanitise
 from app.catalogue.richtext.scanner import TAG, TOKEN, Piece, Scanner
@@ -28,9 +28,13 @@ class Renderer:
     A text past a limit raises ValueError.
     """
 
-    def __init__(self, format: Literal["markdown", "html"] = "markdown") -> None:
+    def __init__(
+        self, format: Literal["markdown", "html"] = "markdown", *, decimal_comma: bool = False
+    ) -> None:
         self.images: dict[str, Image] = {}
         self.warnings: list[str] = []
+        self.lost_media: list[LostMedia] = []
+        self._decimal_comma = decimal_comma
         self._markdown = format == "markdown"
         self._length = 0
 
@@ -71,7 +75,7 @@ class Renderer:
         return _trimmed(_EMPTY_PARAGRAPH.sub("", markup))
 
     def _put_back(self, markup: str, scanner: Scanner) -> str:
-        elements = Elements(self.images, self.warn)
+        elements = Elements(self.images, self.lost_media, self.warn)
 
         def replace(found: re.Match[str]) -> str:
             closing, name, rest, token = found.groups()
@@ -89,6 +93,8 @@ class Renderer:
     def _formula(self, piece: Piece, scanner: Scanner) -> str:
         # Blanks ride through the converter as text, since <mtext> is where MathML allows HTML.
         latex = TOKEN.sub(lambda token: rf"{{\text{{{token[0]}}}}}", piece.body)
+        if self._decimal_comma:
+            latex = with_decimal_commas(latex)
         try:
             return _with_pieces(to_mathml(latex, piece.kind == "display"), scanner)
         except Unrenderable as reason:

@@ -5,14 +5,12 @@ import re
 from pydantic import TypeAdapter
 
 from app.catalogue.changes import source_of
-from app.catalogue.exercises import Exercise, prepare
+from app.catalogue.exercises import Exercise, Prepared, prepare
+from app.catalogue.richtext import LostMedia
 from app.core.errors import Invalid
 from app.core.faults import checked
 from app.importers.banks.question import Question, Unusable, Written, excerpt
 
-_LOST_MEDIA = re.compile(
-    r"(The image .*|A <(audio|video|iframe|object|embed|svg)> element) was removed"
-)
 _ATTACHMENT = re.compile(r"""href=["']?@@PLUGINFILE@@/([^"'<>\s]*)""")
 _TRANSLATIONS = re.compile(r"""\{mlang |class=["']multilang""")
 _SHOWN_AFTERWARDS = ("explanation", "feedback")
@@ -26,34 +24,35 @@ def check(question: Question, language: str) -> None:
         exercise = checked(_exercises, {"id": "new", **question.exercise})
     except Invalid as error:
         raise Unusable(error.detail) from None
-    warnings = _warnings(exercise, language)
+    prepared = _prepared(exercise, language)
     question.exercise = source_of(exercise)
-    if exercise.type != "external" and any(map(_LOST_MEDIA.match, warnings)):
+    if prepared.lost_media:
         # Without its figure or recording, a question could only be answered by guessing.
         asked = _exercises.validate_python({"id": "new", **_as_asked(question.exercise)})
-        if lost := next(filter(_LOST_MEDIA.match, _warnings(asked, language)), None):
-            raise Unusable(_about_lost_media(lost))
+        if lost := _prepared(asked, language).lost_media:
+            raise Unusable(_about(lost[0]))
     if attachment := _ATTACHMENT.search(question.exercise.get("prompt", "")):
         raise Unusable(f"it needs the file '{excerpt(attachment[1])}', and only images are kept")
     if attachment := _ATTACHMENT.search(question.exercise.get("explanation") or ""):
         question.note(f"the file '{excerpt(attachment[1])}' was left out, as only images are kept")
     if _TRANSLATIONS.search(question.exercise.get("prompt", "")):
         question.note("it is written in several languages, and all of them are shown")
-    for warning in warnings:
+    for warning in prepared.warnings:
         question.note(warning.replace("@@PLUGINFILE@@/", ""))
 
 
-def _warnings(exercise: Exercise, language: str) -> list[str]:
+def _prepared(exercise: Exercise, language: str) -> Prepared:
     try:
-        return prepare(exercise, language).warnings
+        return prepare(exercise, language)
     except Invalid as error:
         raise Unusable(error.detail.removeprefix(f"Exercise '{exercise.id}': ")) from None
 
 
-def _about_lost_media(warning: str) -> str:
-    if image := re.match(r"The image '(?:@@PLUGINFILE@@/)?(.*)' was removed", warning, re.DOTALL):
-        return f"it needs the image '{image[1]}', which the file does not hold in a usable form"
-    return f"it needs a {warning.split()[1]} element, and only images are kept"
+def _about(lost: LostMedia) -> str:
+    if lost.element != "img":
+        return f"it needs a <{lost.element}> element, and only images are kept"
+    name = lost.address.removeprefix("@@PLUGINFILE@@/")[:80]
+    return f"it needs the image '{name}', which the file does not hold in a usable form"
 
 
 def _as_asked(written: Written) -> Written:

@@ -31,14 +31,12 @@ async def import_bank(
     """No connection is held while the file is read, which can take seconds."""
     checked(_languages, options.language, "--language")
     async with connect() as db:
-        language = await db.fetchval(
-            "SELECT language FROM chapters WHERE id = $1 AND NOT retired", chapter_id
-        )
+        language = await db.fetchval("SELECT language FROM chapters WHERE id = $1", chapter_id)
     bank = await run_sandboxed(read_bank, data, options, language)
     async with connect() as db, transaction(db):
         await lock_chapter(db, chapter_id)
         try:
-            stored = await get_chapter(db, chapter_id)
+            stored = await get_chapter(db, chapter_id, even_retired=True)
         except NotFound:
             stored = None
         chapter, report = await asyncio.to_thread(plan, chapter_id, stored, bank, options)

@@ -10,9 +10,10 @@ from app.importers.banks.merging import Merger
 from app.importers.banks.options import Format
 from app.importers.banks.reading import Bank
 from app.importers.report import ImportReport, Skipped
+from app.practice.records import RECENT_ANSWERS
 
-# A repeat within ten answers is not fresh, so a smaller level leaves nothing fresh to ask.
-THIN_LEVEL = 11
+# A recent repeat is not fresh, so a smaller level can run out of fresh exercises.
+THIN_LEVEL = RECENT_ANSWERS + 1
 
 
 class Remark(BaseModel):
