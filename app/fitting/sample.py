@@ -15,6 +15,7 @@ from policies.priors import Log
 
 MOST_ANSWERS = 5_000_000  # beyond that, memory grows and the priors no longer improve
 FEWEST_STUDENTS = 5
+FEWEST_ANSWERS = 300  # a handful of right answers would teach that everyone knows everything
 HELD_OUT_ONE_IN = 5
 BATCH_STUDENTS = 500
 
@@ -31,6 +32,9 @@ async def read_sample(db: Connection, held_out: Collection[str] | None) -> Sampl
         detail = (
             f"A fit needs answers from {FEWEST_STUDENTS} students; the log has {len(histories)}."
         )
+        raise Invalid("too_few_answers", detail)
+    if (count := sum(map(len, histories.values()))) < FEWEST_ANSWERS:
+        detail = f"A fit needs {FEWEST_ANSWERS} answers; the log has {count}."
         raise Invalid("too_few_answers", detail)
     if held_out is None:
         # By a hash of the id, so that successive fits are judged on much the same students.

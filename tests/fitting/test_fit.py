@@ -120,3 +120,10 @@ def test_revision_checks_afresh_a_topic_left_for_thirty_days(site, days, first):
             "easy",
             "least_known",
         )
+
+
+def test_a_handful_of_answers_cannot_become_the_sites_priors(site):
+    answers = [answer(f"p{s}", f"easy-1-{n}", 1) for s in range(6) for n in range(3)]
+    ok(site.http.post("/v1/answers", json={"answers": answers}))
+    assert "the log has 18" in site.bachot("fit", check=False).stderr
+    assert not site.next()["why"]["priors"]
