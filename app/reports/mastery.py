@@ -7,6 +7,7 @@ from datetime import UTC, datetime
 import numpy as np
 
 from app.classes.model import SchoolClass
+from app.core import limits
 from app.core.database import Connection
 from app.core.errors import Invalid
 from app.practice.records import to_microseconds
@@ -19,7 +20,6 @@ from app.reports.messages import ClassMastery, HelpNeeded, StudentMastery, Stude
 from app.reports.scope import FEWEST_STUDENTS, Columns, columns_for, read_class, read_student
 
 WEAKEST_TOPICS = 5
-MOST_CELLS = 600_000
 CELLS_AT_ONCE = 1_200  # a few milliseconds' work, after which other requests get their turn
 
 
@@ -48,9 +48,10 @@ async def class_mastery(
     """On these chapters, or else those set for the class, or else those its students started."""
     fit = await tutor.refresh(db)
     students, columns = await read_class(db, tutor, school_class, chapters)
-    if len(students) * len(columns) > MOST_CELLS:
+    if len(students) * len(columns) > limits.REPORT_CELLS:
         size = f"{len(students):,} students by {len(columns):,} topics"
-        detail = f"chapter: {size} is over the limit of {MOST_CELLS:,} cells. Name fewer chapters."
+        limit = f"the limit of {limits.REPORT_CELLS:,} cells"
+        detail = f"chapter: {size} is over {limit}. Name fewer chapters."
         raise Invalid("report_too_large", detail)
     rows: list[StudentRow] = []
     needs: list[HelpNeeded] = []

@@ -1,11 +1,11 @@
 import asyncio
-from functools import partial
 from typing import Annotated, Literal
 
 import orjson
 from fastapi import APIRouter, Query, Response
 
 from app.api.parameters import DEFAULT_LIMIT, ClassId, Cursor, Limit, StudentId
+from app.api.replies import json_reply
 from app.api.routing import site_router
 from app.classes.store import get_class
 from app.core import limits
@@ -19,7 +19,6 @@ from app.reports.spreadsheet import MEDIA_TYPE, class_csv, download_headers
 from app.web.service import Db, TheTutor
 
 students, classes = site_router("Students"), site_router("Classes")
-_dumps = partial(orjson.dumps, option=orjson.OPT_UTC_Z)
 
 Chapters = Annotated[
     list[Id],
@@ -32,18 +31,13 @@ Chapters = Annotated[
 ]
 
 
-def _json(report: object) -> Response:
-    """Skips FastAPI's validation of the reply, which would cost more than making it."""
-    return Response(_dumps(report), media_type="application/json")
-
-
 async def _class_json(report: ClassMastery) -> Response:
     """Student by student, so that other requests get their turn during a large class."""
     rows = []
     for row in report["students"]:
-        rows.append(orjson.Fragment(_dumps(row)))
+        rows.append(orjson.Fragment(bytes(json_reply(row).body)))
         await asyncio.sleep(0)
-    return _json({**report, "students": rows})
+    return json_reply({**report, "students": rows})
 
 
 @students.get("/students/{student}/mastery", response_model=StudentMastery)
@@ -51,7 +45,7 @@ async def student_mastery(
     db: Db, tutor: TheTutor, student: StudentId, chapters: Chapters
 ) -> Response:
     """Where the student stands on each topic. By default, in the chapters that they started."""
-    return _json(await mastery.student_mastery(db, tutor, student, chapters))
+    return json_reply(await mastery.student_mastery(db, tutor, student, chapters))
 
 
 @students.get("/students/{student}/answers", response_model=answers.AnswerPage)
@@ -78,7 +72,7 @@ async def student_answers(
     page = await answers.student_answers(
         db, student, limit=limit, cursor=cursor, topic_keys=keys, newest_first=order == "newest"
     )
-    return _json(page)
+    return json_reply(page)
 
 
 @students.get("/students/{student}/progress", response_model=progress.Progress)
@@ -86,7 +80,7 @@ async def student_progress(
     db: Db, tutor: TheTutor, student: StudentId, chapters: Chapters
 ) -> Response:
     """Each topic's estimate and its bounds over time. By default, in the chapters started."""
-    return _json(await progress.student_progress(db, tutor, student, chapters))
+    return json_reply(await progress.student_progress(db, tutor, student, chapters))
 
 
 @classes.get(
@@ -126,7 +120,7 @@ async def hardest_exercises(
     It covers the same chapters as the class's mastery.
     """
     school_class = await get_class(db, class_id)
-    return _json(await hardest.hardest_exercises(db, tutor, school_class, chapters, limit))
+    return json_reply(await hardest.hardest_exercises(db, tutor, school_class, chapters, limit))
 
 
 router = APIRouter()
