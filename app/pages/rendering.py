@@ -1,6 +1,6 @@
 """Templates, in the reader's language."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, MutableMapping
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -67,13 +67,19 @@ def _in_language(request: Request, language: str) -> str:
     return "?" + urlencode([*kept, ("lang", language)])
 
 
+class _Environment(Environment):
+    def make_globals(self, d: MutableMapping[str, Any] | None) -> MutableMapping[str, Any]:
+        """Jinja's own gives a ChainMap, which is slow to copy at each include and import."""
+        return {**self.globals, **(d or {})}
+
+
 def _environment(
     folders: list[Path],
     language: str,
     translations: Translations,
     filters: Mapping[str, Callable[..., Any]],
 ) -> Environment:
-    environment = Environment(
+    environment = _Environment(
         loader=FileSystemLoader([folder / "templates" for folder in folders]),
         extensions=["jinja2.ext.i18n"],
         autoescape=True,

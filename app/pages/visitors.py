@@ -18,29 +18,28 @@ async def _visitor(request: Request, db: Db) -> Session | None:
     return session
 
 
-Visitor = Annotated[Session | None, Depends(_visitor)]
-
-
-async def _signed_in(session: Visitor) -> Session:
-    if session is None:
+# These call one another, as each step of a chain of dependencies adds to every page's cost.
+async def _signed_in(request: Request, db: Db) -> Session:
+    if (session := await _visitor(request, db)) is None:
         raise Unauthorized("signed_out", "There is no session.")
     return session
 
 
-SignedIn = Annotated[Session, Depends(_signed_in)]
-
-
-async def _student(session: SignedIn) -> Session:
+async def _student(request: Request, db: Db) -> Session:
+    session = await _signed_in(request, db)
     if session.is_teacher:
         raise Forbidden("for_students", "This page is for students.")
     return session
 
 
-async def _teacher(session: SignedIn) -> Session:
+async def _teacher(request: Request, db: Db) -> Session:
+    session = await _signed_in(request, db)
     if not session.is_teacher:
         raise NotFound("unknown_page", "This page is for teachers.")
     return session
 
 
+Visitor = Annotated[Session | None, Depends(_visitor)]
+SignedIn = Annotated[Session, Depends(_signed_in)]
 Student = Annotated[Session, Depends(_student)]
 Teacher = Annotated[Session, Depends(_teacher)]

@@ -181,3 +181,12 @@ def test_every_hint_has_words_and_any_policy_has_a_reason(database):
     assert set(wording.HINTS) == set(get_args(Hint))
     with Site.running(database, revision_policy="round-robin") as site:
         assert "Picked to move you forward." in begin(site, sevens(), "revision").text
+
+
+def test_a_right_choice_left_unticked_is_named_as_the_mistake(site):
+    question = begin(site, only("multiple_choice"), "revision")
+    two = re.search(r'value="(\d)">\s*<span[^>]*>two<', question.text)[1]
+    correction = send(site, question, choice=two)
+    assert re.search(r">four</div>\s*<small[^>]*>You missed this one", correction.text)
+    skipped = send(site, go_on(site, correction), skip="1")
+    assert skipped.text.count("Right answer") == 2

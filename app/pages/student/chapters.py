@@ -1,13 +1,12 @@
 """The chapters that a student can pick: those with an exercise that Bachot grades."""
 
-import re
 from collections.abc import Iterable
 from itertools import groupby
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
-from app.catalogue.typed import comparable
 from app.core.database import Connection
+from app.pages.ordering import naturally
 from app.practice.tutor import Tutor
 
 
@@ -40,7 +39,7 @@ async def offered_chapters(db: Connection, tutor: Tutor) -> dict[str, Offer]:
             """
         )
         offers = [Offer(*row) for row in rows]
-        offers.sort(key=lambda offer: (_naturally(offer.grade), _naturally(offer.subject)))
+        offers.sort(key=lambda offer: (naturally(offer.grade), naturally(offer.subject)))
         kept = _cache[tutor] = version, {offer.id: offer for offer in offers}
     return kept[1]
 
@@ -62,9 +61,3 @@ def shelves(offers: Iterable[Offer]) -> Shelves:
         (grade, [(name, list(each)) for name, each in groupby(in_grade, lambda o: o.subject)])
         for grade, in_grade in groupby(offers, lambda offer: offer.grade)
     ]
-
-
-def _naturally(name: str) -> tuple[bool, str, str]:
-    """Year 9 comes before Year 10, Éducation before Français, and the nameless last."""
-    plain = comparable(name, case_sensitive=False, ignore_accents=True)
-    return not name, re.sub(r"\d+", lambda digits: digits[0].zfill(9), plain), name

@@ -59,7 +59,7 @@ async def picker(
     problem: str | None = None,
 ) -> Response:
     others = dict(await offered_chapters(db, tutor))
-    progress = await _progress(db, tutor, student)
+    progress = await _progress_by_chapter(db, tutor, student)
     is_long = len(others) > FEW_TO_SHOW
     for_class = [others.pop(each) for each in await set_for(db, student) if each in others]
     if not picked and not problem and len(for_class) <= FEW_TO_TICK:
@@ -81,12 +81,12 @@ async def picker(
 
 
 @router.get("/progress")
-async def progress(request: Request, db: Db, tutor: TheTutor, student: Student) -> Response:
+async def show_progress(request: Request, db: Db, tutor: TheTutor, student: Student) -> Response:
     offered = await offered_chapters(db, tutor)
-    started = await _progress(db, tutor, student.id)
+    started = await _progress_by_chapter(db, tutor, student.id)
     for_class = [each for each in await set_for(db, student.id) if each in offered]
     if waiting := [each for each in for_class if each not in started]:
-        started |= await _progress(db, tutor, student.id, waiting)
+        started |= await _progress_by_chapter(db, tutor, student.id, waiting)
     chapters = await tutor.catalogue.outlines(db, [*for_class, *started])
     return templates.render(
         request,
@@ -97,7 +97,7 @@ async def progress(request: Request, db: Db, tutor: TheTutor, student: Student) 
     )
 
 
-async def _progress(
+async def _progress_by_chapter(
     db: Connection, tutor: Tutor, student: str, chapters: Sequence[str] = ()
 ) -> dict[str, Progress]:
     """On these chapters, or else on those that the student has started."""

@@ -7,6 +7,8 @@ from collections.abc import Sequence
 from datetime import UTC, datetime, timedelta
 from typing import NamedTuple
 
+from asyncpg import Record
+
 from app.catalogue.outline import Outline, TopicOutline
 from app.core.database import Connection
 from app.pages.student.attempts import Attempt
@@ -59,18 +61,22 @@ async def series_of(db: Connection, student: str, attempt: Attempt) -> list[Step
         when - LONGEST_SITTING,
         when + LONGEST_SITTING,
     )
-    series: list[Step] = []
-    for step in (Step(*row) for row in rows):
-        if _is_over(series, step.at):
-            if any(each.id == attempt.id for each in series):
+    series: list[Record] = []
+    is_found = False
+    for row in rows:
+        if _is_over(series, row["at"]):
+            if is_found:
                 break
             series = []
-        series.append(step)
-    return [] if attempt.grade is None and _is_over(series, when) else series
+        series.append(row)
+        is_found = is_found or row["id"] == attempt.id
+    if attempt.grade is None and _is_over(series, when):
+        return []
+    return [Step(*row) for row in series]
 
 
-def _is_over(series: Sequence[Step], now: datetime) -> bool:
-    return bool(series) and (len(series) == LENGTH or now - series[-1].at > LONG_PAUSE)
+def _is_over(series: Sequence[Record], now: datetime) -> bool:
+    return bool(series) and (len(series) == LENGTH or now - series[-1]["at"] > LONG_PAUSE)
 
 
 async def milestones(

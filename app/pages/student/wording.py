@@ -1,4 +1,4 @@
-"""The service's codes, in words for a student."""
+"""The service's codes, in words for a student, and the templates that use them."""
 
 from pathlib import Path
 

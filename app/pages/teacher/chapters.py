@@ -7,11 +7,11 @@ from fastapi import Form, Query, Request, Response
 from pydantic import BaseModel, Field
 
 from app.catalogue.reading import ChapterSummary, list_chapters
-from app.catalogue.typed.text import comparable
 from app.classes.store import get_class, lock_class, set_chapters
 from app.core import limits
 from app.core.database import transaction
 from app.core.fields import Id
+from app.pages.ordering import naturally, plain
 from app.pages.rendering import redirect, url
 from app.pages.routing import page_router
 from app.pages.teacher.access import OwnClass
@@ -31,17 +31,17 @@ class Search(BaseModel):
     page: int = Field(1, ge=1)
 
     def results(self, chapters: Iterable[ChapterSummary]) -> list[ChapterSummary]:
-        words = set(_plain(self.words).split())
+        words = set(plain(self.words).split())
 
         def fits(chapter: ChapterSummary) -> bool:
-            text = _plain(f"{chapter.title} {chapter.id} {chapter.subject or ''} {_grade(chapter)}")
+            text = plain(f"{chapter.title} {chapter.id} {chapter.subject or ''} {_grade(chapter)}")
             return (
                 self.subject in ("", chapter.subject)
                 and self.grade in ("", _grade(chapter))
                 and all(word in text for word in words)
             )
 
-        return sorted(filter(fits, chapters), key=lambda chapter: _plain(chapter.title))
+        return sorted(filter(fits, chapters), key=lambda chapter: naturally(chapter.title))
 
 
 Searched = Annotated[Search, Query()]
@@ -60,8 +60,8 @@ async def picker(request: Request, db: Db, school_class: OwnClass, search: Searc
         chosen=[chapters[each] for each in school_class.chapters if each in chapters],
         is_full=len(school_class.chapters) >= limits.CHAPTERS_PER_REQUEST,
         has_chapters=bool(chapters),
-        subjects=sorted({c.subject for c in chapters.values() if c.subject}, key=_plain),
-        grades=sorted({*map(_grade, chapters.values())} - {""}, key=lambda g: (len(g), g)),
+        subjects=sorted({c.subject for c in chapters.values() if c.subject}, key=naturally),
+        grades=sorted({*map(_grade, chapters.values())} - {""}, key=naturally),
         search=search,
         found_count=len(found),
         found=found[(search.page - 1) * CHAPTERS_A_PAGE :][:CHAPTERS_A_PAGE],
@@ -89,10 +89,6 @@ async def change(
         await set_chapters(db, school_class.id, wanted[: limits.CHAPTERS_PER_REQUEST])
     query = search.model_dump(exclude_defaults=True)
     return redirect(url("teacher", "classes", school_class.id, "chapters", **query) + f"#{back_to}")
-
-
-def _plain(text: str) -> str:
-    return comparable(text, ignore_accents=True)
 
 
 def _grade(chapter: ChapterSummary) -> str:

@@ -79,3 +79,11 @@ def test_a_report_past_the_limit_says_what_to_do(school):
     detail = refused(school.http.get("/v1/classes/8b/mastery"), 422, "report_too_large")
     assert "5,000 students by 121 topics" in detail
     assert "Choose fewer chapters" in get(school, "8b")[1]
+
+
+def test_chapters_and_years_are_listed_in_a_readers_order(school):
+    for number, grade in ((10, "Year 10"), (2, "Year 9"), (3, "Reception")):
+        school.put_chapter(f"c{number}", external_chapter(title=f"Unit {number}", grade=grade))
+    page = get(school, "8b", "/chapters")[1]
+    assert page.index("Unit 2") < page.index("Unit 3") < page.index("Unit 10")
+    assert page.index("Reception") < page.index("Year 9") < page.index("Year 10")
