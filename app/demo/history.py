@@ -9,17 +9,17 @@ from app.catalogue.exercises import reveal
 from app.core.database import Connection
 from app.demo.mistakes import wrong_response
 from app.demo.students import Character
+from app.pages.student.series import LENGTH as SERIES_LENGTH
 from app.practice.answering import answer_attempt
 from app.practice.messages import NextRequest, Outcome, Served, Submission
 from app.practice.serving import next_exercise
 from app.practice.tutor import Tutor
 
-SERIES = 8
 DAYS = 24
 SET_CHAPTERS = ["fractions", "algebra"]
 
 
-class Simulation:
+class SimulatedStudent:
     def __init__(
         self,
         db: Connection,
@@ -52,7 +52,7 @@ class Simulation:
         """Leave the student two right answers from a celebration."""
         request, start = NextRequest(mode="mastery", chapters=SET_CHAPTERS), len(self._outcomes)
         while await self._series(request, 1, chance=1):
-            if self._outcomes[-1]["validated"] and len(self._outcomes) - start > SERIES // 2:
+            if self._outcomes[-1]["validated"] and len(self._outcomes) - start > SERIES_LENGTH // 2:
                 break
         undone = [self._outcomes.pop()["id"] for _ in range(2)]
         await self._db.execute(
@@ -66,13 +66,15 @@ class Simulation:
 
     async def backdate(self) -> None:
         """Spread the series over the past weeks. The caller then rebuilds from the log."""
-        rng, count = self._rng, -(-len(self._outcomes) // SERIES)
+        rng, count = self._rng, -(-len(self._outcomes) // SERIES_LENGTH)
         afternoon = datetime.now(UTC).replace(hour=15, minute=0)
         last, times = rng.randint(1, 3), []
         for number in range(count):
             days_ago = last + (DAYS - last) * (count - 1 - number) // count
             start = afternoon - timedelta(days=days_ago, minutes=-rng.randrange(180))
-            times += [start + timedelta(seconds=50 * n + rng.randrange(30)) for n in range(SERIES)]
+            times += [
+                start + timedelta(seconds=50 * n + rng.randrange(30)) for n in range(SERIES_LENGTH)
+            ]
         await self._db.execute(
             """
             WITH dates AS (SELECT * FROM unnest($2::text[], $3::timestamptz[]) AS d (id, at)),
@@ -88,7 +90,7 @@ class Simulation:
         )
 
     async def _series(
-        self, request: NextRequest, length: int = SERIES, chance: float | None = None
+        self, request: NextRequest, length: int = SERIES_LENGTH, chance: float | None = None
     ) -> bool:
         """Whether there was enough to do."""
         db, tutor, student = self._db, self._tutor, self._student

@@ -10,7 +10,7 @@ from app.catalogue.storing import put_chapter
 from app.classes.model import Member, Roster
 from app.classes.store import put_class
 from app.core.database import Connection, lock, transaction
-from app.demo.history import SET_CHAPTERS, Simulation
+from app.demo.history import SET_CHAPTERS, SimulatedStudent
 from app.demo.students import CLASS, FEATURED, id_of
 from app.practice.rebuilding import rebuild
 from app.practice.tutor import Tutor
@@ -48,11 +48,11 @@ async def _make_class(db: Connection, tutor: Tutor, prompts: dict[str, str]) -> 
     tutor.rng = np.random.default_rng(0)
     tutor.random.seed(0)
     for name, character in CLASS.items():
-        simulation = Simulation(db, tutor, prompts, id_of(name), character)
-        await simulation.work_through_the_course()
+        student = SimulatedStudent(db, tutor, prompts, id_of(name), character)
+        await student.work_through_the_course()
         if name == FEATURED:
-            await simulation.stop_short_of_a_level()
-        await simulation.backdate()
+            await student.stop_short_of_a_level()
+        await student.backdate()
 
 
 async def _bring_up_to_date(db: Connection) -> None:

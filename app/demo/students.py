@@ -4,7 +4,7 @@ import math
 import zlib
 from typing import Any, NamedTuple
 
-HARDER_TOPICS = {"calculating": 0.9, "equations": 0.7, "percentages": 0.2}
+HARDER_TOPICS = {"calculating": 2.2, "equations": 1.4, "percentages": 0.5}
 TRAP_EVERY = 11  # a few exercises catch out much of the class
 
 
