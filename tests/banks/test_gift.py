@@ -140,3 +140,8 @@ def test_what_cannot_be_graded_is_skipped_with_its_cause(source, cause):
 def test_double_dollars_are_inline_only_within_a_sentence():
     question = only("Let $$f$$ be\n$$x^2$$\n<code>echo $$ $$</code>{T}")
     assert question.exercise["prompt"] == r"Let \(f\) be<br>$$x^2$$" "\n<code>echo $$ $$</code>"
+
+
+def test_true_and_false_may_be_written_in_the_chapters_language():
+    assert right(only("3 < 5 {VRAI}", language="fr")) == ["Vrai"]
+    assert only("Traduis true. {=vrai}", language="fr").exercise["type"] == "input"

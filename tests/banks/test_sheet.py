@@ -94,6 +94,11 @@ def test_a_right_answer_with_wrong_ones():
         (",0.5,", ["1/2", "0.50"], ["5"]),
         (",3/4,", ["0.75"], ["3"]),
         (',"3,5",', ["3.5"], ["35"]),
+        (",12.5 cm,", ["12.5", "12.50cm"], ["125"]),
+        (",50%,", ["50", "50 %"], ["5"]),
+        (",1 m | 100 cm,", ["1m", "100 cm"], ["1", "100 m"]),
+        (",3m,", ["3m"], ["3"]),
+        (",1 h 30 min,", ["1 h 30min"], ["1"]),
         (",0101,", ["0101"], ["101"]),
         ("text,1.10,", ["1.10"], ["1.1"]),
         (",2 | -2,±0.1", ["2.1", "-1.9"], ["0"]),
@@ -102,6 +107,10 @@ def test_a_right_answer_with_wrong_ones():
 def test_typed_answers(cells, accepted, refused):
     question = only(f"question,type,answer,tolerance\nWell?,{cells}")
     assert [typed for typed in accepted + refused if accepts(question, typed)] == accepted
+
+
+def test_a_gap_in_the_question_is_its_blank():
+    assert only("question,answer\nIl ___ parti,est").exercise["prompt"] == "Il [[1]] parti"
 
 
 def test_several_blanks_take_the_choice_columns():

@@ -27,8 +27,12 @@ _LIGATURES = str.maketrans(
 # of other scripts make different letters, and U+0338 is what tells ≠ from =.
 _ACCENTS = re.compile("[\u0300-\u0337\u0339-\u036f\u05b0-\u05bd\u05c1\u05c2\u064b-\u0652]")
 _STROKES = str.maketrans("øØłŁđĐħĦı", "oOlLdDhHi")
-# French sets a space before ? ! : ; and inside quotes; nobody means anything by one after l'.
-_OPTIONAL_SPACE = re.compile(r""" (?=[?!:;"'])|(?<=["']) """)
+# French sets a space before ? ! : ; % and inside quotes; nobody means anything by one after l',
+# beside an operator or a bracket, or between a number and its unit.
+_SPACELESS = r"""[?!:;%"'()\[\]+\-×÷*/^=≠<>≤≥°€$£]"""
+_OPTIONAL_SPACE = re.compile(
+    rf" (?={_SPACELESS})|(?<={_SPACELESS}) |(?<=[0-9]) (?=[^\W\d])|(?<=[^\W\d],) "
+)
 
 
 def tidy(text: str) -> str:

@@ -8,7 +8,7 @@ from app.catalogue.exercises.base import LIST_LENGTH
 from app.importers.banks import blanks, choices
 from app.importers.banks.choices import Answer
 from app.importers.banks.gift_syntax import Block, blocks, is_category, reveal
-from app.importers.banks.labels import category_path, take_difficulty
+from app.importers.banks.labels import category_path, take_difficulty, true_and_false
 from app.importers.banks.markup import to_html
 from app.importers.banks.question import Question, Unusable, Written, excerpt
 
@@ -95,7 +95,10 @@ class _Translator:
         if "=" in body and "->" in body:
             return choices.matching(prompt, [self._pair(pair) for pair in body.split("=") if pair])
         verdict, if_wrong, if_right = [*body.split("#", 2), "", ""][:3]
-        if (truth := _TRUTHS.get(verdict.strip().upper())) is not None:
+        # With no = before it, {VRAI} is meant as {TRUE}, not as a word to type.
+        true, false = map(str.upper, true_and_false(self.language))
+        truths = _TRUTHS | {true: True, false: False}
+        if (truth := truths.get(verdict.strip().upper())) is not None:
             feedback = self.html(if_right), self.html(if_wrong)
             feedback = feedback if truth else (feedback[1], feedback[0])
             return choices.true_false(prompt, truth, self.language, feedback)

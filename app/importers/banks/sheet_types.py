@@ -4,7 +4,7 @@ import re
 from decimal import Decimal
 
 from app.catalogue.richtext import BLANK_MARK
-from app.catalogue.typed import Unreadable, notation_of, read_number
+from app.catalogue.typed import Unreadable, notation_of, read_number, tidy
 from app.importers.banks import blanks, choices
 from app.importers.banks.labels import true_and_false, truth_named
 from app.importers.banks.question import Question, Unusable, Written, excerpt
@@ -16,6 +16,11 @@ _ARROW = re.compile(r"->|→")
 _INITIALS = {"T": True, "V": True, "F": False, "1": True, "0": False}
 # 007 and 0101 are codes, and 1e3 may be one.
 _CODE = re.compile(r"0[0-9]+|[0-9]+[eE][0-9]+")
+# A unit made of letters needs its space: `3m` may be algebra.
+_QUANTITY = re.compile(
+    r"(.*[0-9])(?: ?([%€$£]|°[CF]?)| ((?:[kcdm]?m[²³]?|[kmcd]?[gLl]|km/h|m/s|min|h|s|k?[WVNJ])))"
+)
+_GAP = re.compile(r"_{3,}")
 
 
 class RowReader:
@@ -111,9 +116,7 @@ class RowReader:
         if not answers[0]:
             raise Unusable("its answer is empty")
         if not BLANK_MARK.search(prompt):
-            prompt = re.sub(
-                r"_{5,}|\Z", lambda gap: "[[1]]" if gap[0] else "\n\n[[1]]", prompt, count=1
-            )
+            prompt = _with_blank(prompt)
         made = [self._blank(_alternatives(answer), kind) for answer in answers]
         return {"type": "input", "prompt": prompt, "blanks": made}
 
@@ -121,15 +124,16 @@ class RowReader:
         numeric = kind == "number" or self.row["tolerance"] or self.row["unit"]
         if kind == "text" or (not numeric and any(map(_CODE.fullmatch, answers))):
             return {"accept": answers}
+        amounts, unit = _split_unit(answers, self.row["unit"])
         try:
-            numbers = [self._number(answer) for answer in answers]
+            numbers = [self._number(amount) for amount in amounts]
         except Unusable:
             if numeric:
                 raise
             return {"accept": answers}
         tolerance = self._number(self.row["tolerance"].lstrip("± ") or "0")
         first, *also = ({"number": number, "tolerance": tolerance} for number in numbers)
-        return {**first, "also": also, "unit": self.row["unit"] or None}
+        return {**first, "also": also, "unit": unit or None}
 
     def _number(self, text: str) -> str:
         """The key with a decimal point, which holds even if the chapter's language changes."""
@@ -148,6 +152,21 @@ class RowReader:
         if notation.group == "," and re.fullmatch(r"-?[0-9]+,[0-9]{3}", text):
             self.question.note(f"{text} was read as {decimal}, as in language '{self.language}'")
         return decimal if Decimal(decimal) == value else str(value)
+
+
+def _with_blank(prompt: str) -> str:
+    """In the longest run of underscores, or else after the question."""
+    gap = max(_GAP.finditer(prompt), key=lambda found: len(found[0]), default=None)
+    return f"{prompt[: gap.start()]}[[1]]{prompt[gap.end() :]}" if gap else f"{prompt}\n\n[[1]]"
+
+
+def _split_unit(answers: list[str], given: str) -> tuple[list[str], str]:
+    """As a number with a unit, `12,5 cm` also accepts `12.5`. As text it would not."""
+    found = [match for answer in answers if (match := _QUANTITY.fullmatch(tidy(answer)))]
+    units = {match[2] or match[3] for match in found}
+    if len(found) < len(answers) or len(units | ({given} - {""})) > 1:
+        return answers, given
+    return [match[1] for match in found], units.pop()
 
 
 def _alternatives(cell: str) -> list[str]:
