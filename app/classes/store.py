@@ -1,5 +1,9 @@
 """Storing and reading classes. Removing a class or a member never touches anyone's answers."""
 
+from contextlib import suppress
+
+import asyncpg
+
 from app.classes.model import ClassSummary, Member, Roster, SchoolClass
 from app.core.database import Connection, lock, transaction
 from app.core.errors import Invalid, NotFound
@@ -32,12 +36,20 @@ async def put_class(db: Connection, class_id: str, roster: Roster) -> SchoolClas
             class_id,
             roster.name,
         )
-        await _enrol(db, roster.students)
+        await _enrol_giving_way(db, roster.students)
         await _replace(db, class_id, "class_students", "student", "text", student_ids)
         await _replace(db, class_id, "class_teachers", "teacher", "text", roster.teachers)
         if roster.chapters is not None:
             await set_chapters(db, class_id, roster.chapters)
         return await get_class(db, class_id)
+
+
+async def _enrol_giving_way(db: Connection, members: list[Member]) -> None:
+    """A long import locks students out of order. After a deadlock with it, let go and try again."""
+    while True:
+        with suppress(asyncpg.DeadlockDetectedError):
+            async with db.transaction():  # a savepoint
+                return await _enrol(db, members)
 
 
 async def _enrol(db: Connection, members: list[Member]) -> None:

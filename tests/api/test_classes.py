@@ -1,3 +1,5 @@
+import asyncio
+
 from app.classes.model import Roster
 from app.classes.store import put_class
 from app.core.database import connect
@@ -56,8 +58,17 @@ def test_sending_a_class_again_does_not_wait_for_an_import(site):
     assert on_database(site.database, during_an_import).model_dump() == stored
 
 
-def test_a_student_can_be_renamed(site):
+def test_renaming_students_gives_way_to_an_import_that_needs_them(site):
     ok(site.http.put("/v1/classes/8b", json=ROSTER))
     students = [{"id": "007", "name": "Ines"}, {"id": "s1", "name": "Sam"}]
-    renamed = ok(site.http.put("/v1/classes/8b", json=ROSTER | {"students": students}))
-    assert renamed["students"] == students
+
+    async def during_an_import(importer):
+        async with connect(site.database) as db:
+            async with importer.transaction():
+                await lock_students(importer, ["s1"])
+                put = asyncio.create_task(put_class(db, "8b", Roster(name="8B", students=students)))
+                await asyncio.sleep(0.3)
+                await lock_students(importer, ["007"])  # those who are practising come last
+            return await put
+
+    assert on_database(site.database, during_an_import).model_dump()["students"] == students
