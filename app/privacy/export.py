@@ -10,9 +10,7 @@ from typing_extensions import TypedDict
 from app.core.database import Connection, Row
 from app.practice.records import Records
 from app.practice.rewriting import read_students, unknown_student
-from app.records.answers import LoggedAnswer, logged_answer, select_answers
-
-ROWS_A_TURN = 100  # so many are put into words before other requests get their turn
+from app.records.answers import ROWS_A_TURN, LoggedAnswer, logged_answer, select_answers
 
 Listed = list[dict[str, Any]]
 

@@ -15,6 +15,8 @@ from app.practice.messages import Why
 from app.practice.records import to_datetime, to_microseconds
 from app.practice.rewriting import SCORE_IN_FORCE, unknown_student
 
+ROWS_A_TURN = 100  # so many are put into words before other requests get their turn
+
 
 class LoggedAnswer(TypedDict):
     """What was served, why, and the response are null on an imported answer."""
@@ -45,6 +47,10 @@ class LoggedAnswer(TypedDict):
 class AnswerPage(TypedDict):
     answers: list[LoggedAnswer]
     next_cursor: str | None
+
+
+def invalid_cursor() -> Invalid:
+    return Invalid("invalid_cursor", "cursor: send a `next_cursor` just as it was given.")
 
 
 def select_answers(source: str = "answers") -> str:
@@ -123,4 +129,4 @@ def _place_of(cursor: str | None) -> tuple[datetime | None, int | None]:
     if match := re.fullmatch(r"(-?[0-9]{1,18})_([0-9]{1,9})", cursor):
         with suppress(OverflowError):
             return to_datetime(int(match[1])), int(match[2])
-    raise Invalid("invalid_cursor", "cursor: send a `next_cursor` just as it was given.")
+    raise invalid_cursor()

@@ -13,10 +13,14 @@ from pydantic import Field
 from typing_extensions import TypedDict
 
 from app.core.database import Connection, Row, lock, transaction
-from app.core.errors import Conflict, Invalid
-from app.records.answers import LoggedAnswer, logged_answer, select_answers
-
-ROWS_A_TURN = 100  # so many are put into words before other requests get their turn
+from app.core.errors import Conflict
+from app.records.answers import (
+    ROWS_A_TURN,
+    LoggedAnswer,
+    invalid_cursor,
+    logged_answer,
+    select_answers,
+)
 
 
 class FeedEntry(LoggedAnswer):
@@ -121,5 +125,5 @@ def _entry(row: Row) -> FeedEntry:
 
 def _position_of(cursor: str | None) -> int:
     if not re.fullmatch(r"[0-9]{0,18}", cursor or ""):
-        raise Invalid("invalid_cursor", "cursor: send a `next_cursor` just as it was given.")
+        raise invalid_cursor()
     return int(cursor or 0)

@@ -35,4 +35,5 @@ def rounded(beliefs: Beliefs) -> Floats:
     """Estimates, lower and upper bounds along a first axis, in order within [0, 1]."""
     estimate = beliefs.estimate
     stacked = [estimate, np.minimum(beliefs.lower, estimate), np.maximum(beliefs.upper, estimate)]
-    return np.clip(stacked, 0, 1).round(DECIMALS)
+    chances: Floats = np.clip(stacked, 0, 1).round(DECIMALS)
+    return chances
