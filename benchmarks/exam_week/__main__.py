@@ -8,11 +8,13 @@ from pathlib import Path
 
 import uvloop
 
-from benchmarks.exam_week import costs, soak
+from benchmarks.exam_week import bystanders, costs, soak, starting, workers
 from benchmarks.exam_week.stage import staged
 
 parser = argparse.ArgumentParser(description="Exam week on real servers, with fsync on.")
-parser.add_argument("parts", nargs="*", help="costs, soak (default: all)")
+parser.add_argument(
+    "parts", nargs="*", help="costs, soak, workers, bystanders, starting (default: all)"
+)
 parser.add_argument("--scale", type=float, default=1.0, help="share of the 5 million answers")
 parser.add_argument("--keep", type=Path, help="a folder in which to keep the seeded database")
 parser.add_argument("--minutes", type=int, default=5, help="of the soak")
@@ -22,6 +24,9 @@ options = parser.parse_args()
 parts = {
     "costs": costs.measure,
     "soak": lambda stage: soak.measure(stage, options.minutes, options.workers),
+    "workers": workers.measure,
+    "bystanders": bystanders.measure,
+    "starting": starting.measure,
 }
 if unknown := set(options.parts) - set(parts):
     parser.error(f"there is no part {unknown.pop()!r}")

@@ -6,7 +6,6 @@ Each student does a sitting on a server that has never seen them, and the first 
 import random
 from collections import defaultdict
 from collections.abc import Awaitable, Sequence
-from copy import deepcopy
 from itertools import product
 
 from benchmarks.exam_week.client import Client, connected
@@ -31,7 +30,7 @@ def answer_call(student: str, served: dict[str, str], *, then_next: bool) -> tup
 
 
 async def measure(stage: Stage) -> None:
-    rows, firsts, unused = [], [], {answers: stage.students(answers) for answers in COHORTS}
+    rows, ratios, unused = [], [], {answers: stage.students(answers) for answers in COHORTS}
     with stage.rival("floor") as floor:
         # Priors go first: without them a server drops the posteriors that a fit stored.
         for priors, mode in product((True, False), ("revision", "mastery")):
@@ -41,14 +40,15 @@ async def measure(stage: Stage) -> None:
                     meters = await _sitting(stage, server, floor, _take(unused[answers]), mode)
                     label = [mode, "yes" if priors else "no", f"{answers:,}"]
                     rows += [[*label, call, *_compared(meters, call)] for call in CALLS]
-                    firsts.append([*label, *_compared(meters, "first")[:2]])
+                    calls = ("first next", "later next", *CALLS)
+                    ratios.append([*label, *(_compared(meters, call)[0] for call in calls)])
         rows.append(["floor", "", "", "", *_compared(meters, "floor")])
         with stage.rival("textbook") as server:
             for answers in COHORTS:
                 meters = await _textbook(stage, server, floor, _take(unused[answers]), answers)
                 rows.append(["textbook", "", f"{answers:,}", "", *_compared(meters, "textbook")])
     print_table(["Mode", "Priors", "Answers", "Call", "× floor", *FIGURES], rows)
-    print_table(["Mode", "Priors", "Answers", "First call, × floor", "App µs"], firsts)
+    print_table(["Mode", "Priors", "Answers", "first next", "later next", *CALLS], ratios)
 
 
 def _take(students: list[str]) -> list[str]:
@@ -82,12 +82,12 @@ async def _sitting(
             return [answer_call(*pair, then_next=then_next) for pair in pairs]
 
         for done in range(ROUNDS):
-            served = await batch("next", [next_call(student, mode) for student in students])
-            if not done:
-                meters["first"] = deepcopy(meters["next"])
+            name = "later next" if done else "first next"
+            served = await batch(name, [next_call(student, mode) for student in students])
             replies = await batch("answer + next", answers(served, True))
             await batch("answer", answers([reply["next"] for reply in replies], False))
             await meters["floor"].run(stage, floor, bare, _bare_calls(bare, students))
+    meters["next"] = meters["first next"] + meters["later next"]
     return meters
 
 

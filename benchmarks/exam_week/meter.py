@@ -33,6 +33,9 @@ class Meter:
         client.latencies = []
         return replies
 
+    def __add__(self, other: "Meter") -> "Meter":
+        return Meter(*(mine + vars(other)[name] for name, mine in vars(self).items()))
+
     @property
     def app_cost(self) -> float:
         return self.app_seconds / len(self.latencies)

@@ -40,7 +40,7 @@ async def seed(db: Connection, scale: float) -> str:
         students = [student_id(answers, number) for number in range(round(count * scale))]
         await db.execute("INSERT INTO students (id) SELECT unnest($1::text[])", students)
         await db.execute(_ANSWERS, answers, students, TOPICS * 3 * POOL)
-    await db.execute("ANALYZE")
+    await db.execute("ANALYZE students, answers")
     return await create_key(db, "benchmark")
 
 

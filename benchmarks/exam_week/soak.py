@@ -12,6 +12,7 @@ from benchmarks.exam_week.stage import Server, Stage, cpu_seconds, cpu_since
 
 STUDENTS = 10_000
 PAUSE_SECONDS = 20
+RATE = STUDENTS / PAUSE_SECONDS
 CONNECTIONS = 64
 
 
@@ -22,7 +23,7 @@ class Crowd:
         self.client, self.students = client, students
         self.served: dict[str, dict[str, str]] = {}
         self.latencies: list[float] = []
-        self.errors = 0
+        self.sent = self.errors = 0
 
     async def arrive(self) -> None:
         modes = ("revision", "mastery")
@@ -30,15 +31,16 @@ class Crowd:
         replies = await asyncio.gather(*(self.client.post(*call) for call in calls))
         self.served = dict(zip(self.students, replies, strict=True))
 
-    async def answer_for(self, seconds: float, rate: float, first: int = 0) -> list[float]:
+    async def answer_for(self, seconds: float, rate: float) -> list[float]:
         """Latencies count from when each call was due, so that a queue cannot hide."""
         self.latencies, started = [], time.perf_counter()
-        gaps = np.random.default_rng(first).exponential(1 / rate, round(seconds * rate))
+        gaps = np.random.default_rng(self.sent).exponential(1 / rate, round(seconds * rate))
         async with asyncio.TaskGroup() as calls:
-            for number, offset in enumerate(gaps.cumsum().tolist(), first):
+            for offset in gaps.cumsum().tolist():
                 if (wait := started + offset - time.perf_counter()) > 0:
                     await asyncio.sleep(wait)
-                student = self.students[number % len(self.students)]
+                student = self.students[self.sent % len(self.students)]
+                self.sent += 1
                 calls.create_task(self._answer(student, started + offset))
         return self.latencies
 
@@ -51,20 +53,23 @@ class Crowd:
         self.latencies.append(time.perf_counter() - due)
 
 
+def crowd_of(stage: Stage) -> list[str]:
+    return stage.students(200)[-round(STUDENTS * stage.scale) :]
+
+
 def percentiles(latencies: list[float]) -> list[str]:
     return [f"{seconds * 1e3:.1f}" for seconds in np.percentile(latencies, [50, 99, 100])]
 
 
 async def measure(stage: Stage, minutes: int, workers: int) -> None:
-    students = stage.students(200)[-round(STUDENTS * stage.scale) :]
-    rate, rows, everything = STUDENTS / PAUSE_SECONDS, [], []
+    rows, everything = [], []
     with stage.bachot(priors=True, workers=workers) as server:
         async with connected(server.port, stage.key, CONNECTIONS) as client:
-            crowd = Crowd(client, students)
+            crowd = Crowd(client, crowd_of(stage))
             await crowd.arrive()
             for minute in range(minutes):
                 app, database = cpu_seconds(server.process), cpu_seconds(stage.postgres)
-                latencies = await crowd.answer_for(60, rate, len(everything))
+                latencies = await crowd.answer_for(60, RATE)
                 everything += latencies
                 used = cpu_since(server.process, app), cpu_since(stage.postgres, database)
                 costs = (f"{seconds / len(latencies) * 1e6:,.0f}" for seconds in used)
