@@ -134,7 +134,8 @@ class Pages(BaseHTTPRequestHandler):
         name = names.get(signed_in[self.cookie])
         form = """<form method="post" action="/sign-up"><label>Your name
             <input name="name" required maxlength="80"></label> <button>Sign up</button></form>"""
-        page = f"""<!doctype html><html lang="en"><title>Times tables</title><h1>Times tables</h1>
+        page = f"""<!doctype html><html lang="en"><title>Times tables</title>
+            <meta name="viewport" content="width=device-width"><h1>Times tables</h1>
             {content}<hr>{f"<p>Signed in as {escape(name)}</p>" if name else form}
             <p><a href="/teacher">Teacher's dashboard</a></p>"""
         self.reply(200, "Content-Type", "text/html; charset=utf-8")

@@ -12,8 +12,11 @@ import pytest
 from app.catalogue.chapter import Chapter
 from app.catalogue.exercises import draw_shuffle, grade, prepare, reveal, serve
 from app.core.settings import Settings
+from app.demo.history import SET_CHAPTERS
 from app.demo.loading import COURSE, load_demo
 from app.demo.mistakes import wrong_response
+from app.demo.students import FEATURED, id_of
+from app.pages.student.attempts import GRADED_TYPES
 from app.practice.tutor import Tutor
 from tests.support import BACHOT, environment, ok, on_database
 
@@ -92,3 +95,19 @@ def test_simulated_mistakes_are_readable_and_wrong(name):
         served = {"type": exercise.type, **serve(content, shuffle)}
         response = wrong_response(served, exercise.prompt, reveal(content, shuffle).solution, rng)
         assert grade(content, shuffle, response).score == 0, exercise.id
+
+
+def test_the_featured_student_is_two_right_answers_from_a_level(site):
+    tutor, student = Tutor(Settings()), id_of(FEATURED)
+    on_database(site.database, lambda db: load_demo(db, tutor))
+
+    def answer_rightly():
+        served = site.next(student, "mastery", SET_CHAPTERS, types=GRADED_TYPES)
+        [(key, version, shuffle)] = site.sql(
+            "SELECT exercise_key, exercise_version, shuffle FROM attempts WHERE id = $1",
+            served["attempt"],
+        )
+        content = on_database(site.database, lambda db: tutor.catalogue.content(db, key, version))
+        return site.answer(served, student, response=reveal(content, shuffle).solution)
+
+    assert [len(answer_rightly()["validated"]) for _ in range(2)] == [0, 1]
