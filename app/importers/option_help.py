@@ -4,3 +4,4 @@ COLUMN = "Read a column from a header of your own, as COLUMN=HEADER. Repeatable.
 SHEET = "The sheet to read, if several hold a table."
 CLASS_NAME = "The class's name. A new class is otherwise named by its id."
 REPLACE_STUDENTS = "Take the students who are not in the file out of the class. Their answers stay."
+TEACHER = "Add this teacher to the class. Repeatable."

@@ -1,8 +1,6 @@
 """The ASGI application: every door that speaks HTTP, on one pool and one tutor."""
 
 import gc
-import importlib
-import pkgutil
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, nullcontext
 from functools import cache, partial
@@ -14,10 +12,25 @@ from fastapi.exceptions import RequestValidationError
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
 
-from app.api import routes
 from app.api.openapi import openapi_document
 from app.api.problems import as_problem
-from app.api.routes import practice
+from app.api.routes import (
+    answer_log,
+    author_report,
+    bank_upload,
+    bulk_answers,
+    chapters,
+    classes,
+    docs,
+    health,
+    images,
+    links,
+    policies,
+    practice,
+    reports,
+    roster_upload,
+    student_record,
+)
 from app.core.errors import BachotError
 from app.core.settings import Settings
 from app.pages.mounting import add_pages
@@ -25,6 +38,11 @@ from app.server.front import Front
 from app.server.logs import RequestLog
 from app.web.rates import RateLimit
 from app.web.service import running_services
+
+RESOURCES = (
+    *(policies, chapters, bank_upload, author_report, images, reports, student_record),
+    *(bulk_answers, answer_log, classes, roster_upload, links, health, docs),
+)
 
 
 def create_app(settings: Settings, database_url: str, log: RequestLog | None = None) -> FastAPI:
@@ -46,9 +64,8 @@ def create_app(settings: Settings, database_url: str, log: RequestLog | None = N
         # Its spans and logs would carry paths and errors' messages to any exporter in the process.
         telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
     )
-    for module in pkgutil.iter_modules(routes.__path__):
-        if module.name != "practice":
-            app.include_router(importlib.import_module(f"{routes.__name__}.{module.name}").router)
+    for resource in RESOURCES:
+        app.include_router(resource.router)
     for kind in (BachotError, RequestValidationError, HTTPException, ClientDisconnect, Exception):
         app.add_exception_handler(kind, as_problem)
     add_pages(app)

@@ -22,6 +22,7 @@ async def import_bank(
     request: Request,
     chapter: ChapterId,
     upload: UploadedFile,
+    title: Annotated[Title | None, Query(description=HELP["title"])] = None,
     language: Annotated[Language | None, Query(description=HELP["language"])] = None,
     replace: Annotated[bool, Query(description=HELP["replace"])] = False,
     topic: Annotated[Title | None, Query(description=HELP["topic"])] = None,
@@ -35,6 +36,7 @@ async def import_bank(
     imported or listed as skipped, and sending the file again changes nothing.
     """
     options = Options(
+        title=title,
         language=language,
         format=format,
         topic=topic,

@@ -5,7 +5,7 @@ from fastapi import Query, Request
 from app.api.parameters import ClassId, DryRun
 from app.api.routing import site_router
 from app.api.uploads import UPLOAD_BODY, UploadedFile
-from app.core.fields import Title
+from app.core.fields import Id, Title
 from app.importers import option_help
 from app.importers.rosters import importing
 from app.importers.rosters.parsing import parse_roster
@@ -22,6 +22,7 @@ async def import_roster(
     class_id: ClassId,
     upload: UploadedFile,
     name: Annotated[Title | None, Query(description=option_help.CLASS_NAME)] = None,
+    teacher: Annotated[list[Id] | None, Query(description=option_help.TEACHER)] = None,
     replace: Annotated[bool, Query(description=option_help.REPLACE_STUDENTS)] = False,
     column: Annotated[list[str] | None, Query(description=option_help.COLUMN)] = None,
     sheet: Annotated[str | None, Query(description=option_help.SHEET)] = None,
@@ -35,5 +36,11 @@ async def import_roster(
     listed = await run_sandboxed(parse_roster, upload.data, class_id, renames, sheet)
     async with service_of(request).connection() as db:  # not held while the file is read
         return await importing.import_roster(
-            db, class_id, listed, name=name, replace=replace, dry_run=dry_run
+            db,
+            class_id,
+            listed,
+            name=name,
+            teachers=teacher or (),
+            replace=replace,
+            dry_run=dry_run,
         )

@@ -24,6 +24,7 @@ def bank(
         ),
     ],
     chapter: Annotated[str, typer.Option(metavar="ID", help="Created if it is new.")],
+    title: Annotated[str | None, typer.Option(help=HELP["title"])] = None,
     language: Annotated[str | None, typer.Option(help=HELP["language"])] = None,
     replace: Annotated[bool, typer.Option("--replace", help=HELP["replace"])] = False,
     topic: Annotated[str | None, typer.Option(help=HELP["topic"])] = None,
@@ -45,6 +46,7 @@ def bank(
 
     chapter, data = checked_id(chapter, "--chapter"), read_file(file, UPLOAD_BYTES)
     options = Options(
+        title=title,
         language=language,
         format=format,
         topic=topic,

@@ -19,6 +19,9 @@ def roster(
     file: TableFile,
     class_id: Annotated[str, typer.Option("--class", metavar="ID", help="Created if it is new.")],
     name: Annotated[str | None, typer.Option(help=option_help.CLASS_NAME)] = None,
+    teachers: Annotated[
+        list[str] | None, typer.Option("--teacher", metavar="ID", help=option_help.TEACHER)
+    ] = None,
     replace: Annotated[bool, typer.Option("--replace", help=option_help.REPLACE_STUDENTS)] = False,
     columns: Columns = None,
     sheet: Sheet = None,
@@ -38,10 +41,13 @@ def roster(
     from app.importers.tables import parse_renames
 
     class_id, renames = checked_id(class_id, "--class"), parse_renames(columns or ())
+    teachers = [checked_id(teacher, "--teacher") for teacher in teachers or ()]
     data = read_file(file, UPLOAD_BYTES)
     listed = asyncio.run(run_sandboxed(parse_roster, data, class_id, renames, sheet))
     report = with_database(
-        lambda db: import_roster(db, class_id, listed, name=name, replace=replace, dry_run=dry_run)
+        lambda db: import_roster(
+            db, class_id, listed, name=name, teachers=teachers, replace=replace, dry_run=dry_run
+        )
     )
     if as_json:
         print_json(report)

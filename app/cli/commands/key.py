@@ -1,12 +1,18 @@
+from typing import Annotated
+
 import typer
 
 from app.cli.options import AsJson
 
 cli = typer.Typer(name="key", help="Site keys, which every /v1 call needs.", no_args_is_help=True)
 
+KeyName = Annotated[
+    str, typer.Argument(help="Your own label for the key, such as the site's name.")
+]
+
 
 @cli.command()
-def create(name: str) -> None:
+def create(name: KeyName) -> None:
     """Print a new key. It is stored hashed, so it cannot be shown again."""
     from app.access.keys import create_key
     from app.cli.running import with_database
@@ -34,7 +40,7 @@ def list_(as_json: AsJson = False) -> None:
 
 
 @cli.command()
-def revoke(name: str) -> None:
+def revoke(name: KeyName) -> None:
     """Stop a key from working, at once and on every server."""
     from app.access.keys import revoke_key
     from app.cli.output import print_line

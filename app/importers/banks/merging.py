@@ -75,6 +75,8 @@ def _outline(stored: Written, bank: Bank, options: Options) -> tuple[Written, di
         else:
             topics |= {name: topics.get(name, {}) | topic for name, topic in given.items()}
         settings |= bank.outline
+    if options.title:
+        settings["title"] = options.title
     if options.language:
         settings["language"] = options.language
     return settings, topics

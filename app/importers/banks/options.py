@@ -11,6 +11,7 @@ Format = Literal["json", "xml", "gift", "aiken", "sheet"]
 class Options:
     language: str | None = None  # by default, the file's or the chapter's
     format: Format | None = None  # by default, told from the content
+    title: str | None = None
     topic: str | None = None  # for the questions that the file puts in none
     columns: dict[str, str] = field(default_factory=dict)  # a spreadsheet's own headers
     images: Path | None = None  # the folder of a spreadsheet's images
@@ -19,6 +20,7 @@ class Options:
 
 
 HELP = {
+    "title": "The chapter's title. A new one is otherwise titled by its id.",
     "language": "The chapter's language, such as fr. It decides how typed numbers are read.",
     "replace": "Also retire the chapter's exercises that the file does not hold.",
     "topic": "The topic for questions that the file puts in none.",

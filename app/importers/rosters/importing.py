@@ -1,5 +1,7 @@
 """Adding a class list's students to a class."""
 
+from collections.abc import Sequence
+
 from pydantic import Field, TypeAdapter
 
 from app.classes.model import Member, Roster, SchoolClass
@@ -28,6 +30,7 @@ async def import_roster(
     listed: ClassList,
     *,
     name: str | None = None,
+    teachers: Sequence[str] = (),
     replace: bool = False,
     dry_run: bool = False,
 ) -> RosterReport:
@@ -43,7 +46,7 @@ async def import_roster(
         roster = {
             "name": name or before.name,
             "students": list(everyone.values()),
-            "teachers": before.teachers,
+            "teachers": list(dict.fromkeys([*before.teachers, *teachers])),
         }
         await put_class(db, class_id, checked(TypeAdapter(Roster), roster, f"class '{class_id}'"))
     return RosterReport(
