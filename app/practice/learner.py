@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from app.practice.plan import Plan
-from app.practice.records import RECORD, Records, since_last_break, unpack_levels
+from app.practice.records import Records, since_last_break, unpack_levels
 from app.practice.syllabus import Syllabus
 from app.practice.timeline import Timeline
 from policies.base import Policy
@@ -40,10 +40,6 @@ class Learner:
     standing: Standing | None = None
     _open: tuple[Syllabus, bytes, Bools] | None = None
     ahead_of_database: bool = False  # holds an answer that is not committed
-
-    def size(self) -> int:
-        """Roughly the bytes that keeping it takes, with the policy's state."""
-        return 12_000 + 4 * RECORD.itemsize * len(self.timeline)
 
     def open_levels(self, syllabus: Syllabus) -> Bools:
         """Which arms (1, K) are open in mastery mode. They change only with a validation."""

@@ -2,6 +2,8 @@
 
 from random import Random
 
+import numpy as np
+
 from app.catalogue.outline import ExerciseEntry
 from app.practice.learner import Learner
 from app.practice.plan import Pools
@@ -32,7 +34,9 @@ def _most_useful(
 ) -> ExerciseEntry:
     """An unseen exercise, else a fresh one that was failed, else the longest unseen."""
     recalled = timeline.positions(level)[-RECALL - 2 * len(pool) :]
-    last_seen = dict(zip(timeline.records["exercise"][recalled].tolist(), recalled, strict=True))
+    last_seen = dict(
+        zip(timeline.records["exercise"][np.array(recalled)].tolist(), recalled, strict=True)
+    )
     if unseen := [e for e in pool if e.key not in last_seen]:
         return rng.choice(unseen)  # so that neighbours in a classroom get different ones
     score_at = timeline.records["score"].item

@@ -1,5 +1,7 @@
 """A student's records in memory, with look-ups that do not slow down as they grow."""
 
+from array import array
+
 import numpy as np
 
 from app.practice.records import (
@@ -19,7 +21,7 @@ class Timeline:
 
     def __init__(self, records: Records) -> None:
         self.records = self._room = records
-        self._positions: dict[int, list[int]] = {}
+        self._positions: dict[int, array[int]] = {}
 
     def __len__(self) -> int:
         return len(self.records)
@@ -36,14 +38,15 @@ class Timeline:
             if level in self._positions:
                 self._positions[level].append(position)
 
-    def positions(self, level: int) -> list[int]:
+    def positions(self, level: int) -> "array[int]":
         """Where the answers on a level are, oldest first."""
         if level not in self._positions:
-            self._positions[level] = (self.records["level"] == level).nonzero()[0].tolist()
+            found = (self.records["level"] == level).nonzero()[0]
+            self._positions[level] = array("i", found.astype(np.intc).tobytes())
         return self._positions[level]
 
     def fresh_scores(self, level: int) -> Floats:
-        on_level = self.records.take(self.positions(level))
+        on_level = self.records.take(np.array(self.positions(level)))
         scores: Floats = on_level["score"][on_level["fresh"]]
         return scores
 

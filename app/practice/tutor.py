@@ -9,9 +9,8 @@ from cachetools import LRUCache
 from app.catalogue.cache import Catalogue
 from app.catalogue.outline import Outline
 from app.core.database import Connection, Row
-from app.core.limits import MEGABYTE
 from app.core.settings import Settings
-from app.practice.learner import Learner
+from app.practice.learner_cache import LearnerCache
 from app.practice.messages import NextRequest
 from app.practice.plan import Plan
 from app.practice.records import DAY, Records, difficulty_of, since_last_break, topic_of
@@ -20,7 +19,6 @@ from app.practice.syllabus import Syllabus
 from policies.base import Mode
 from policies.priors import Posterior, Priors
 
-LEARNER_BYTES = 64 * MEGABYTE
 CACHED_ARMS = 30_000  # about 15 MB, for syllabuses and again for plans
 
 
@@ -57,9 +55,7 @@ class Tutor:
         self.catalogue = Catalogue()
         self.rng = np.random.default_rng()
         self.random = random.Random()
-        self.learners: LRUCache[str, Learner] = LRUCache(
-            LEARNER_BYTES, lambda learner: min(learner.size(), LEARNER_BYTES)
-        )
+        self.learners = LearnerCache()
         self._fit = Fit(None, None, self.long_break)
         self._syllabuses: LRUCache[tuple[object, ...], Syllabus] = LRUCache(CACHED_ARMS, _weight)
         self._plans: LRUCache[tuple[str, int], Plan] = LRUCache(

@@ -117,8 +117,7 @@ async def visiting(
 ) -> Reply:
     """Run `work` on the student as they are now, until no other call overtakes it."""
     for _ in range(TRIES):
-        # Taken out of the cache, so that no other request sees it while this one changes it.
-        kept = tutor.learners.pop(student, None)
+        kept = tutor.learners.take(student)
         epoch, page = (kept.epoch, len(kept.timeline) // PAGE_RECORDS) if kept else (None, 0)
         [row] = await db.fetch(read, key_hash, student, epoch, page, attempt)
         if not row["authorised"]:
@@ -131,7 +130,7 @@ async def visiting(
             continue
         finally:
             if row["version"] is not None and not learner.ahead_of_database:
-                tutor.learners[student] = learner
+                tutor.learners.keep(learner)
     raise Unavailable("student_busy", "Too many calls at once for this student. Try again.")
 
 

@@ -40,7 +40,7 @@ async def erase(db: Connection, tutor: Tutor, student: str) -> None:
     query = "DELETE FROM students WHERE id = $1 RETURNING true"
     if not await yielding(db, lambda: db.fetchval(query, student)):
         raise unknown_student(student)
-    tutor.learners.pop(student, None)
+    tutor.learners.take(student)
 
 
 async def forget(
