@@ -69,6 +69,8 @@ Table(
     Column("single", Boolean, primary_key=True, server_default=text("true")),
     required("catalogue_version", BigInteger, default="0"),
     Column("fit_id", Integer, ForeignKey("fits.id")),
+    # While a fit is being activated, it serves the students whose posterior is ready for it.
+    Column("coming_fit_id", Integer, ForeignKey("fits.id")),
     required("feed_position", BigInteger, default="0"),  # the last one given out
     CheckConstraint("single", name="one_row"),
 )

@@ -53,9 +53,8 @@ async def learn(
     )
     is_better = scores.log_loss < rival.log_loss
     if is_better:
-        await versions.activate(db, fit_id)
-        await versions.refresh_posteriors(
-            db, tutor, lambda share: progress(FITTING_SHARE + share * (1 - FITTING_SHARE))
+        await versions.activate(
+            db, tutor, fit_id, lambda share: progress(FITTING_SHARE + share * (1 - FITTING_SHARE))
         )
     chapters = await tutor.catalogue.outlines_of_topics(db, priors.ease.topics.tolist())
     return FitReport(

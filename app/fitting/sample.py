@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from app.core.database import Connection
 from app.core.errors import Invalid
 from app.practice.records import Records, difficulty_of, topic_of
-from app.practice.rewriting import read_students
+from app.practice.students import read_students
 from policies.priors import Log
 
 MOST_ANSWERS = 5_000_000  # beyond that, memory grows and the priors no longer improve

@@ -1,16 +1,18 @@
 """Stored fits, and which is in use. Running servers follow at their next request."""
 
 from collections.abc import Callable
-from datetime import datetime
+from datetime import datetime, timedelta
 
 from pydantic import BaseModel
 
-from app.core.database import Connection, transaction
+from app.core.database import Connection
 from app.core.errors import Conflict, NotFound
-from app.practice.rewriting import read_students
-from app.practice.tutor import Tutor
+from app.practice.students import read_students
+from app.practice.tutor import Fit, Tutor
 
-BATCH_STUDENTS = 200
+BATCH_STUDENTS = 50
+LATELY = timedelta(days=1)
+Progress = Callable[[float], None]
 
 
 class StoredFit(BaseModel):
@@ -31,54 +33,74 @@ async def list_fits(db: Connection) -> list[StoredFit]:
     return [StoredFit.model_validate({**row, **row["report"]}) for row in rows]
 
 
-async def activate(db: Connection, fit_id: int) -> None:
-    async with transaction(db):
-        in_use = await db.fetchval("SELECT fit_id FROM site FOR UPDATE")
-        if in_use == fit_id:
-            return
-        found = await db.fetchval(
-            "UPDATE fits SET activated_at = now(), replaced_fit_id = $2 WHERE id = $1 RETURNING id",
-            fit_id,
-            in_use,
-        )
-        if found is None:
-            raise NotFound("unknown_fit", f"There is no fit {fit_id}. See `bachot fits list`.")
-        await db.execute("UPDATE site SET fit_id = $1", fit_id)
+async def activate(
+    db: Connection, tutor: Tutor, fit_id: int, progress: Progress = lambda _: None
+) -> None:
+    found = await db.fetchval(
+        """
+        UPDATE fits SET activated_at = now(),
+            replaced_fit_id = CASE WHEN id = fit_id THEN replaced_fit_id ELSE fit_id END
+        FROM site WHERE id = $1 RETURNING id
+        """,
+        fit_id,
+    )
+    if found is None:
+        raise NotFound("unknown_fit", f"There is no fit {fit_id}. See `bachot fits list`.")
+    await _switch(db, tutor, fit_id, progress)
 
 
-async def roll_back(db: Connection) -> int | None:
-    """Go back to what the fit in use replaced, which may be no priors at all."""
+async def roll_back(db: Connection, tutor: Tutor, progress: Progress = lambda _: None) -> None:
+    """Go back to what the latest fit replaced, which may be no priors at all."""
     row = await db.fetchrow(
-        "UPDATE site SET fit_id = replaced_fit_id FROM fits WHERE id = fit_id RETURNING fit_id"
+        "SELECT replaced_fit_id FROM site JOIN fits ON id = coalesce(coming_fit_id, fit_id)"
     )
     if row is None:
         raise Conflict("no_active_fit", "No fit is in use, so there is nothing to roll back.")
-    fit_id: int | None = row["fit_id"]
-    return fit_id
+    await _switch(db, tutor, row["replaced_fit_id"], progress)
 
 
-async def refresh_posteriors(
-    db: Connection, tutor: Tutor, progress: Callable[[float], None] = lambda _: None
+async def _switch(db: Connection, tutor: Tutor, fit_id: int | None, progress: Progress) -> None:
+    """Students who practised lately move over one by one, each once their posterior is ready.
+
+    Switched all at once, their requests would each have a whole history to replay.
+    """
+    fit = await tutor.fit(db, fit_id)
+    await db.execute("UPDATE site SET coming_fit_id = $1", fit_id)
+    await _store_posteriors(db, fit, LATELY, lambda share: progress(share / 2))
+    await _store_posteriors(db, fit, LATELY, lambda _: None)  # those who answered meanwhile
+    # Unless another switch has begun since.
+    await db.execute(
+        "UPDATE site SET fit_id = $1, coming_fit_id = NULL"
+        " WHERE coming_fit_id IS NOT DISTINCT FROM $1",
+        fit_id,
+    )
+    await _store_posteriors(db, fit, None, lambda share: progress((1 + share) / 2))
+
+
+async def _store_posteriors(
+    db: Connection, fit: Fit, active_within: timedelta | None, progress: Progress
 ) -> None:
-    """Work out each student's posterior under the fit in use, so that no request has to."""
-    fit = await tutor.refresh(db)
     if fit.priors is None:
         return
     rows = await db.fetch(
-        "SELECT id FROM students WHERE posterior_fit_id IS DISTINCT FROM $1"
-        " ORDER BY active_at DESC",
+        """
+        SELECT id FROM students WHERE posterior_fit_id IS DISTINCT FROM $1
+            AND ($2::interval IS NULL OR active_at > now() - $2::interval)
+        ORDER BY active_at DESC
+        """,
         fit.id,
+        active_within,
     )
     for start in range(0, len(rows), BATCH_STUDENTS):
         batch = await read_students(db, (row["id"] for row in rows[start : start + BATCH_STUDENTS]))
         stored = [
-            (name, found.row["epoch"], found.row["version"], posterior.to_bytes(), fit.id)
+            (name, *found.stamp, posterior.to_bytes(), fit.id)
             for name, found in sorted(batch.items())
             if (posterior := fit.replay(found.records))
         ]
-        # A student who has practised meanwhile has a newer posterior already.
+        # Raising the version sends a practice call that has read the old posterior round again.
         await db.executemany(
-            "UPDATE students SET posterior = $4, posterior_fit_id = $5"
+            "UPDATE students SET posterior = $4, posterior_fit_id = $5, version = version + 1"
             " WHERE id = $1 AND epoch = $2 AND version = $3",
             stored,
         )

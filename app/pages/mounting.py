@@ -1,4 +1,4 @@
-"""Adding the pages to the application."""
+"""Adding the pages to the application, apart from the exercises, which it routes first."""
 
 from collections.abc import Awaitable, Callable
 from typing import Any
@@ -8,7 +8,7 @@ from fastapi import FastAPI, Request, Response
 from app.pages import assets, signing_in
 from app.pages.errors import error_page
 from app.pages.routing import HEADERS
-from app.pages.student import overview, practice
+from app.pages.student import overview
 from app.pages.teacher import routes as teacher
 
 ErrorHandler = Callable[[Request, Any], Awaitable[Response]]
@@ -16,7 +16,7 @@ ErrorHandler = Callable[[Request, Any], Awaitable[Response]]
 
 def add_pages(app: FastAPI) -> None:
     """Called last, once the REST routes and their error handlers are in place."""
-    for area in (practice, overview, assets, signing_in, teacher):
+    for area in (overview, assets, signing_in, teacher):
         app.include_router(area.router)
     for kind, handler in list(app.exception_handlers.items()):
         app.add_exception_handler(kind, _or_page(handler))  # type: ignore[arg-type]

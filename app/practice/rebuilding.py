@@ -5,7 +5,8 @@ from collections.abc import Callable
 from pydantic import BaseModel
 
 from app.core.database import Connection, transaction
-from app.practice.rewriting import lock_students, replay_log, rewrite
+from app.practice.rewriting import rewrite
+from app.practice.students import lock_students, replay_log
 from app.practice.tutor import Tutor
 
 BATCH_STUDENTS = 50  # few enough that a student who is practising hardly waits

@@ -56,7 +56,8 @@ class Tutor:
         self.rng = np.random.default_rng()
         self.random = random.Random()
         self.learners = LearnerCache()
-        self._fit = Fit(None, None, self.long_break)
+        self._no_fit = Fit(None, None, self.long_break)
+        self._fits: LRUCache[int, Fit] = LRUCache(2)  # the one in use, and one taking over
         self._syllabuses: LRUCache[tuple[object, ...], Syllabus] = LRUCache(CACHED_ARMS, _weight)
         self._plans: LRUCache[tuple[str, int], Plan] = LRUCache(
             CACHED_ARMS, lambda plan: _weight(plan.syllabus, len(plan.text) // 100)
@@ -70,11 +71,15 @@ class Tutor:
     async def catch_up(self, db: Connection, site: Row) -> Fit:
         """The same, for a caller that has already read the columns of `site`."""
         await self.catalogue.catch_up(db, site["catalogue_version"])
-        fit, fit_id = self._fit, site["fit_id"] if self.settings.priors else None
-        if fit.id != fit_id:
+        return await self.fit(db, site["fit_id"])
+
+    async def fit(self, db: Connection, fit_id: int | None) -> Fit:
+        if fit_id is None or not self.settings.priors:
+            return self._no_fit
+        fit = self._fits.get(fit_id)
+        if fit is None:
             stored = await db.fetchval("SELECT priors FROM fits WHERE id = $1", fit_id)
-            priors = Priors.from_bytes(stored) if stored else None
-            fit = self._fit = Fit(fit_id, priors, self.long_break)
+            fit = self._fits[fit_id] = Fit(fit_id, Priors.from_bytes(stored), self.long_break)
         return fit
 
     def syllabus(self, mode: Mode, chapters: Sequence[Outline]) -> Syllabus:

@@ -24,7 +24,8 @@ TRIES = 100  # each one lost means that another call for the same student got th
 Reply = TypeVar("Reply")
 
 _READ = f"""
-    SELECT site.catalogue_version, site.fit_id, $1::bytea IS NULL OR {KEY_IS_VALID} AS authorised,
+    SELECT site.catalogue_version, $1::bytea IS NULL OR {KEY_IS_VALID} AS authorised,
+        CASE WHEN s.posterior_fit_id = coming_fit_id THEN coming_fit_id ELSE fit_id END AS fit_id,
         s.version, s.epoch, s.last_sequence, s.last_served, s.validated,
         s.posterior, s.posterior_fit_id,
         (SELECT string_agg(records, '' ORDER BY page) FROM history_pages

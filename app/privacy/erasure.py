@@ -7,7 +7,7 @@ from functools import partial
 from pydantic import BaseModel
 
 from app.core.database import Connection, Row
-from app.practice.rewriting import unknown_student
+from app.practice.students import unknown_student
 from app.practice.tutor import Tutor
 from app.records.yielding import yielding
 

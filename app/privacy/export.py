@@ -9,7 +9,7 @@ from typing_extensions import TypedDict
 
 from app.core.database import Connection, Row
 from app.practice.records import Records
-from app.practice.rewriting import read_students, unknown_student
+from app.practice.students import read_students, unknown_student
 from app.records.answers import ROWS_A_TURN, LoggedAnswer, logged_answer, select_answers
 
 Listed = list[dict[str, Any]]

@@ -13,7 +13,7 @@ from app.core.database import Connection, Row
 from app.core.errors import Invalid
 from app.practice.messages import Why
 from app.practice.records import to_datetime, to_microseconds
-from app.practice.rewriting import SCORE_IN_FORCE, unknown_student
+from app.practice.students import SCORE_IN_FORCE, unknown_student
 
 ROWS_A_TURN = 100  # so many are put into words before other requests get their turn
 

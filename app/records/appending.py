@@ -1,7 +1,7 @@
 """Writing new answers in one transaction, while their students go on practising.
 
-A locked student's practice calls wait for the commit. So the log, which is most of the work, is
-written with nobody locked, and the students who are practising have their histories rewritten last.
+A locked student's practice calls wait for the commit. So the log is written and the new
+histories are worked out with nobody locked. Those of students who are practising are stored last.
 """
 
 import time
@@ -12,7 +12,8 @@ import numpy as np
 from app.catalogue.outline import Outline
 from app.core.database import Connection, transaction
 from app.practice.records import RECORD, Records, difficulty_of, level_of, to_datetime, topic_of
-from app.practice.rewriting import lock_students, rewrite
+from app.practice.rewriting import Rewrite, plan_rewrites, store_rewrites
+from app.practice.students import StudentRecord, lock_students, read_students
 from app.practice.tutor import Fit, Tutor
 from app.records.batch import UNDATED, Batch, Group, in_groups
 from app.records.subjects import keys_of
@@ -28,7 +29,7 @@ LOG_COLUMNS = [
     "exercise_key",
     "score",
 ]
-LOG_SHARE, REWRITE_SHARE = 0.5, 0.3
+LOG_SHARE, REWRITE_SHARE = 0.7, 0.1
 
 # Told when a group is through a step, with that step's usual share of an import's time.
 Advance = Callable[[Group, float], None]
@@ -44,30 +45,36 @@ async def append(
     advance: Advance,
 ) -> None:
     records, groups = _records(batch, chapters), batch.groups(new_rows)
+    plans: dict[str, Rewrite] = {}
 
-    async def rewrite_histories(group: Group) -> None:
-        locked = await lock_students(db, group)
+    async def plan(students: Mapping[str, StudentRecord], group: Group) -> None:
         histories = {
-            student: np.concatenate((locked[student].records, records[rows]))
-            for student, rows in group.items()
+            student: np.concatenate((found.records, records[group[student]]))
+            for student, found in students.items()
+            if student not in plans or plans[student].basis != found.stamp
         }
-        await rewrite(db, tutor, fit, locked, histories, validate_in=chapters.values())
-        advance(group, REWRITE_SHARE)
+        plans.update(await plan_rewrites(db, tutor, fit, students, histories, chapters.values()))
+
+    async def store(group: Group) -> None:
+        await plan(await lock_students(db, group), group)  # again for any who have moved since
+        await store_rewrites(db, [plans.pop(student) for student in group])
 
     for group in groups:
         await _reserve_sequences(db, records, group)
     async with transaction(db):
         for group in groups:
             await _log(db, batch, records, group)
+            await plan(await read_students(db, group), group)
             advance(group, LOG_SHARE)
         put_off: Group = {}
         for group in groups:
             # A single group is soon done, and locking it in one go cannot deadlock.
             busy = await _practising(db, group) if len(groups) > 1 else set()
             put_off |= {student: group[student] for student in busy}
-            await rewrite_histories({s: rows for s, rows in group.items() if s not in busy})
+            await store({student: rows for student, rows in group.items() if student not in busy})
+            advance(group, REWRITE_SHARE)
         for group in in_groups(put_off):
-            await rewrite_histories(group)
+            await store(group)
 
 
 def _records(batch: Batch, chapters: Mapping[str, Outline]) -> Records:

@@ -8,7 +8,7 @@ from pydantic import Field, StrictBool, model_validator
 from app.core.database import Connection, Row
 from app.core.errors import Invalid, NotFound
 from app.core.fields import Id, Input, Score
-from app.practice.rewriting import lock_students
+from app.practice.students import lock_students
 from app.practice.tutor import Tutor
 from app.records.batch import GROUP_STUDENTS
 from app.records.rescoring import (

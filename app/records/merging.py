@@ -6,7 +6,8 @@ from app.core.database import Connection
 from app.core.errors import Invalid
 from app.practice.messages import LevelName
 from app.practice.records import topic_of
-from app.practice.rewriting import lock_students, replay_log, rewrite
+from app.practice.rewriting import rewrite
+from app.practice.students import lock_students, replay_log
 from app.practice.tutor import Tutor
 from app.records.renaming import plan_renaming
 from app.records.rescoring import NewScore, log_corrections, read_scored

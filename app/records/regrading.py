@@ -11,7 +11,7 @@ from app.catalogue.exercises import regrade
 from app.catalogue.outline import Outline
 from app.core.database import Connection, Row
 from app.core.errors import NotFound
-from app.practice.rewriting import lock_students
+from app.practice.students import lock_students
 from app.practice.tutor import Tutor
 from app.records.rescoring import (
     AnswerName,

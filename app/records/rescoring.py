@@ -17,7 +17,8 @@ from app.practice.records import (
     to_microseconds,
     topic_of,
 )
-from app.practice.rewriting import StudentRecord, replay_log, rewrite
+from app.practice.rewriting import rewrite
+from app.practice.students import StudentRecord, replay_log
 from app.practice.syllabus import Place
 from app.practice.timeline import Timeline
 from app.practice.tutor import Fit, Tutor

@@ -8,7 +8,7 @@ from pydantic import BaseModel, Field
 
 from app.catalogue.outline import ExerciseEntry, Outline
 from app.core.database import Connection
-from app.practice.rewriting import SCORE_IN_FORCE
+from app.practice.students import SCORE_IN_FORCE
 from app.practice.tutor import Tutor
 from app.reports.suspects import FEWEST_STUDENTS, Findings, FirstAnswers, examine
 

@@ -10,7 +10,7 @@ from typing import get_args
 import numpy as np
 
 from app.practice.records import RECORD, difficulty_of, level_of
-from app.practice.rewriting import StudentRecord
+from app.practice.students import StudentRecord
 from app.practice.tutor import Fit, Tutor
 from app.reports.estimates import WINDOW, rounded, whole_topics, wilson
 from app.reports.messages import State, Status

@@ -18,7 +18,7 @@ from app.catalogue.outline import ExerciseEntry, Outline
 from app.classes.model import SchoolClass
 from app.core.database import Connection, Row
 from app.practice.records import RECORD, Records
-from app.practice.rewriting import StudentRecord
+from app.practice.students import StudentRecord
 from app.practice.tutor import Tutor
 from app.reports.estimates import DECIMALS, wilson
 from app.reports.messages import ChapterName

@@ -11,7 +11,7 @@ from app.core import limits
 from app.core.database import Connection
 from app.core.errors import Invalid
 from app.practice.records import to_microseconds
-from app.practice.rewriting import StudentRecord
+from app.practice.students import StudentRecord
 from app.practice.tutor import Fit, Tutor
 from app.reports.cells import help_needed, student_rows
 from app.reports.estimates import DECIMALS

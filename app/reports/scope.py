@@ -9,7 +9,7 @@ from app.classes.model import SchoolClass
 from app.core.database import Connection
 from app.core.errors import NotFound
 from app.practice.records import topic_of
-from app.practice.rewriting import StudentRecord, read_students, unknown_student
+from app.practice.students import StudentRecord, read_students, unknown_student
 from app.practice.tutor import Tutor
 from app.reports.messages import ChapterName
 from policies.history import Ints

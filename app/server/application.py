@@ -34,6 +34,7 @@ from app.api.routes import (
 from app.core.errors import BachotError
 from app.core.settings import Settings
 from app.pages.mounting import add_pages
+from app.pages.student import practice as practice_pages
 from app.server.front import Front
 from app.server.logs import RequestLog
 from app.web.rates import RateLimit
@@ -57,7 +58,7 @@ def create_app(settings: Settings, database_url: str, log: RequestLog | None = N
         version=version("bachot"),
         lifespan=lifespan,
         # Tried first, and not through an included router, which adds to each request's cost.
-        routes=list(practice.router.routes),
+        routes=[*practice.router.routes, *practice_pages.router.routes],
         docs_url=None,
         redoc_url=None,
         redirect_slashes=False,

@@ -7,7 +7,7 @@ from collections.abc import Awaitable
 from benchmarks.exam_week.client import Client, connected
 from benchmarks.exam_week.costs import answer_call, next_call
 from benchmarks.exam_week.meter import FIGURES, Meter, print_table
-from benchmarks.exam_week.stage import Stage
+from benchmarks.exam_week.stage import Stage, cpu_seconds
 
 CLIENTS = 32
 SITTING = 8
@@ -32,7 +32,8 @@ async def measure(stage: Stage) -> None:
             await asyncio.sleep(2 * workers)  # until the last worker accepts connections too
             async with connected(server.port, stage.key, CLIENTS) as client:
                 await asyncio.gather(*crowd(client, 2))
-                meter = Meter()
+                meter, before = Meter(), cpu_seconds(server.process)
                 await meter.run(stage, server, client, crowd(client, SECONDS * stage.scale))
-        rows.append([workers, *meter.figures()])
-    print_table(["Workers", *FIGURES], rows)
+                used = [now - before[pid] for pid, now in cpu_seconds(server.process).items()]
+        rows.append([workers, *meter.figures(), f"{max(used) / sum(used):.0%}"])
+    print_table(["Workers", *FIGURES, "Busiest worker's share"], rows)

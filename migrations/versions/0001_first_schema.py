@@ -250,8 +250,12 @@ def upgrade() -> None:
             "catalogue_version", sa.BigInteger(), server_default=sa.text("0"), nullable=False
         ),
         sa.Column("fit_id", sa.Integer(), nullable=True),
+        sa.Column("coming_fit_id", sa.Integer(), nullable=True),
         sa.Column("feed_position", sa.BigInteger(), server_default=sa.text("0"), nullable=False),
         sa.CheckConstraint("single", name=op.f("site_one_row")),
+        sa.ForeignKeyConstraint(
+            ["coming_fit_id"], ["fits.id"], name=op.f("site_coming_fit_id_fkey")
+        ),
         sa.ForeignKeyConstraint(["fit_id"], ["fits.id"], name=op.f("site_fit_id_fkey")),
         sa.PrimaryKeyConstraint("single", name=op.f("site_pkey")),
     )

@@ -3,7 +3,7 @@ import asyncio
 from app.classes.model import Roster
 from app.classes.store import put_class
 from app.core.database import connect
-from app.practice.rewriting import lock_students
+from app.practice.students import lock_students
 from tests.support import ok, on_database, refused
 
 ROSTER = {

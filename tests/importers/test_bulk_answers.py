@@ -151,15 +151,15 @@ def test_the_same_request_many_times_at_once_is_stored_once(site):
 def test_a_student_practises_on_while_their_import_is_under_way(site, monkeypatch):
     """Each time that the import has rewritten a group, s1 answers from another thread."""
     monkeypatch.setattr(batch, "GROUP_STUDENTS", 1)
-    rewrite, answered = appending.rewrite, []
+    store, answered = appending.store_rewrites, []
 
-    async def rewrite_then_practise(db, tutor, fit, locked, *rest, **options):
-        await rewrite(db, tutor, fit, locked, *rest, **options)
-        if "s1" not in locked:
+    async def store_then_practise(db, rewrites):
+        await store(db, rewrites)
+        if all(each.student_row[0] != "s1" for each in rewrites):
             practice = asyncio.to_thread(lambda: site.answer(site.next(), score=0))
             answered.append(await asyncio.wait_for(practice, 20))
 
-    monkeypatch.setattr(appending, "rewrite", rewrite_then_practise)
+    monkeypatch.setattr(appending, "store_rewrites", store_then_practise)
     site.next()
     ok(post(site, *(answer(student=f"s{n}", at=day(1)) for n in (1, 1, 2, 3))))
     assert len(answered) >= 2
@@ -172,6 +172,6 @@ def test_a_failure_while_writing_stores_no_answer(site, monkeypatch):
     async def fail(*_, **__):
         raise Unavailable("database_away", "The database went away.")
 
-    monkeypatch.setattr(appending, "rewrite", fail)
+    monkeypatch.setattr(appending, "store_rewrites", fail)
     refused(post(site, answer()), 503)
     assert not site.sql("SELECT FROM answers")

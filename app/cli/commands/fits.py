@@ -7,6 +7,8 @@ from app.cli.options import AsJson
 
 if TYPE_CHECKING:
     from app.core.database import Connection
+    from app.fitting.versions import Progress
+    from app.practice.tutor import Tutor
 
 cli = typer.Typer(name="fits", help="Stored fits, and which is in use.", no_args_is_help=True)
 
@@ -47,20 +49,19 @@ def activate(fit: Annotated[int, typer.Argument(min=1, max=2**31 - 1)]) -> None:
     """Use this fit, whatever its scores."""
     from app.fitting import versions
 
-    _switch(lambda db: versions.activate(db, fit))
+    _switch(lambda db, tutor, progress: versions.activate(db, tutor, fit, progress))
 
 
-def _switch(change: Callable[["Connection"], Awaitable[object]]) -> None:
+def _switch(change: "Callable[[Connection, Tutor, Progress], Awaitable[None]]") -> None:
     from app.cli.output import progress_bar
     from app.cli.running import give_way, with_database
     from app.core.settings import load_settings
-    from app.fitting.versions import list_fits, refresh_posteriors
+    from app.fitting.versions import list_fits
     from app.practice.tutor import Tutor
 
     async def work(db: "Connection") -> str:
-        await change(db)
         with progress_bar("Updating students") as progress:
-            await refresh_posteriors(db, Tutor(load_settings()), progress)
+            await change(db, Tutor(load_settings()), progress)
         return next((f"Fit {fit.id}" for fit in await list_fits(db) if fit.active), "No fit")
 
     give_way()

@@ -9,7 +9,7 @@ from app.classes.store import get_class, unknown_class
 from app.core import limits
 from app.core.fields import Id
 from app.pages.visitors import Teacher
-from app.practice.rewriting import unknown_student
+from app.practice.students import unknown_student
 from app.web.service import Db
 
 
