@@ -7,7 +7,7 @@ import sys
 import tempfile
 import threading
 import warnings
-from contextlib import ExitStack
+from typing import Any
 
 import uvicorn
 from fastapi import FastAPI
@@ -16,6 +16,7 @@ from app.core.settings import PREFIX, load_settings
 from app.server import logs
 from app.server.application import calm_garbage_collector, create_app
 from app.server.protocol import BoundedProtocol
+from app.server.workers import run_workers
 from app.web import metrics
 
 KEEP_ALIVE_SECONDS = 75  # longer than a proxy's 60, so that it is the proxy that hangs up
@@ -25,27 +26,29 @@ SHUTDOWN_SECONDS = 20
 def serve(database_url: str, host: str, port: int, workers: int) -> None:
     # Workers are new processes, which learn of the database from their environment.
     os.environ[f"{PREFIX}DATABASE_URL"] = database_url
-    with ExitStack() as stack:
-        if workers > 1:
-            folder = stack.enter_context(tempfile.TemporaryDirectory(prefix="bachot-metrics-"))
-            os.environ[metrics.FOLDER_VARIABLE] = folder
-        uvicorn.run(
-            f"{__name__}:{worker.__name__}",
-            factory=True,
-            host=host,
-            port=port,
-            workers=workers,
-            http=BoundedProtocol,
-            ws="none",
-            lifespan="on",
-            log_config=logs.CONFIGURATION,
-            access_log=False,  # paths hold students' ids and link tokens
-            server_header=False,
-            forwarded_allow_ips=load_settings().trusted_proxies,
-            timeout_keep_alive=KEEP_ALIVE_SECONDS,
-            timeout_graceful_shutdown=SHUTDOWN_SECONDS,
-            timeout_worker_healthcheck=60,  # a large body can hold the interpreter for seconds
-        )
+    application = f"{__name__}:{worker.__name__}"
+    options: dict[str, Any] = {
+        "factory": True,
+        "host": host,
+        "port": port,
+        "workers": workers,
+        "http": BoundedProtocol,
+        "ws": "none",
+        "lifespan": "on",
+        "log_config": logs.CONFIGURATION,
+        "access_log": False,  # paths hold students' ids and link tokens
+        "server_header": False,
+        "forwarded_allow_ips": load_settings().trusted_proxies,
+        "timeout_keep_alive": KEEP_ALIVE_SECONDS,
+        "timeout_graceful_shutdown": SHUTDOWN_SECONDS,
+        "timeout_worker_healthcheck": 60,  # a large body can hold the interpreter for seconds
+    }
+    if workers == 1:
+        uvicorn.run(application, **options)
+        return
+    with tempfile.TemporaryDirectory(prefix="bachot-metrics-") as folder:
+        os.environ[metrics.FOLDER_VARIABLE] = folder
+        run_workers(uvicorn.Config(application, **options))
 
 
 def worker() -> FastAPI:
