@@ -46,7 +46,7 @@ async def learn(
         "log_loss": scores.log_loss,
         "calibration_error": scores.calibration_error,
         "learned_answers": len(sample.learning),
-        "held_out_answers": len(sample.held_out),
+        "held_out_answers": scores.answers,
     }
     fit_id = await db.fetchval(
         "INSERT INTO fits (priors, report) VALUES ($1, $2) RETURNING id", priors.to_bytes(), summary

@@ -16,6 +16,7 @@ from app.core.migrate import latest_revision, migrate
 from tests.support import Site, external_chapter, ok
 
 RELEASED = Path(__file__).with_name("released")
+SIX_TYPES = Path(__file__).parents[2] / "app/demo/course/systeme-solaire.json"
 STUDENTS = {"ana": 1.0, "inès": 0.6, "李": 0.2}  # and how often each is right
 REPORTS = [
     "/v1/chapters/fractions",
@@ -49,6 +50,11 @@ def populate(site):
     corrections = [{"student": "inès", "id": "old-0", "score": 1}]
     ok(site.http.post("/v1/answers/corrections", json={"corrections": corrections}))
     site.put_chapter("fractions", external_chapter(pool=12))  # retires some exercises
+    site.put_chapter("six-types", json.loads(SIX_TYPES.read_text(encoding="utf-8")))
+    past = [old | {"student": f"p{n % 10}", "score": int(rng.random() < 0.7)} for n in range(600)]
+    ok(site.http.post("/v1/answers", json={"answers": past}))
+    site.bachot("fit")
+    site.bachot("fits", "activate", "1")
 
 
 def reports(site):

@@ -48,6 +48,10 @@ def assert_carries_on(url, folder):
         for path, report in releases.reports(site).items():
             assert_keeps(report, expected["reports"][path], path)
         assert site.answer({"attempt": expected["open_attempt"]}, "inès", score=1)["correct"]
+        for kind in ("single_choice", "multiple_choice", "box", "link", "timeline", "input"):
+            served = site.next("ana", "revision", ["six-types"], types=[kind])
+            assert served["why"]["priors"]
+            assert site.answer(served, "ana", skip=True)["solution"] is not None
         site.put_chapter("added-since")
         assert site.next("ana", chapters=["added-since"])["status"] == "exercise"
 
