@@ -6,9 +6,8 @@ under half right, or after two rounds. If it is still not validated then, the st
 
 import numpy as np
 
-from policies.history import Floats, Ints
+from policies.history import Ints
 from policies.series import Series
-from policies.sums import summable
 
 PATIENCE = 10
 POOR_ROUND = 0.5
@@ -27,15 +26,3 @@ def last_turn_end(in_focus: Series, patience: int) -> Ints:
     last_poor = np.zeros_like(rounds)
     np.maximum.at(last_poor, series, number * poor)
     return (rounds - (rounds - last_poor) % ROUNDS_PER_TURN) * patience
-
-
-def is_spinning(scores_in_focus: Floats, patience: int = PATIENCE) -> bool:
-    """Whether FLUT-E has had to set aside this unvalidated level, given its scores in focus.
-
-    >>> is_spinning(np.array([1.0, 0, 0] * 4)), is_spinning(np.array([1.0, 1, 0] * 4))
-    (True, False)
-    """
-    if len(scores_in_focus) < patience:
-        return False
-    series = Series(summable(scores_in_focus), np.array([len(scores_in_focus)]))
-    return bool(last_turn_end(series, patience)[0])

@@ -7,8 +7,8 @@ import pytest
 from policies.beliefs import Beliefs
 from policies.flut_e import FlutE
 from policies.history import Answer, Arms, History
-from policies.wheel_spinning import is_spinning
 from tests.mastery.plain_flut_e import PlainFlutE
+from tests.mastery.spinning import is_spinning
 
 REASONS = list(FlutE.reasons)
 VARIANTS = [

@@ -9,7 +9,7 @@ from app.classes.store import get_class
 from app.core.settings import Settings
 from app.practice.tutor import Tutor
 from app.reports.mastery import class_mastery
-from policies.wheel_spinning import is_spinning
+from tests.mastery.spinning import is_spinning
 from tests.reports.histories import class_report, master, put_class, record, topics_of
 from tests.support import Site, external_chapter, ok, on_database, refused
 
