@@ -44,6 +44,11 @@ def new_database(postgres):
     on_database(admin, lambda db: db.execute(f"DROP DATABASE {name} WITH (FORCE)"))
 
 
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        return probe.getsockname()[1]
+
+
 def environment(database, **settings):
     clean = {name: value for name, value in os.environ.items() if not name.startswith("BACHOT_")}
     chosen = {f"BACHOT_{name.upper()}": str(value) for name, value in settings.items()}
@@ -101,8 +106,7 @@ class Site:
     @contextmanager
     def served(cls, database, *options, log=subprocess.DEVNULL, **settings):
         """`bachot serve` in a process of its own."""
-        with socket.create_server(("127.0.0.1", 0)) as probe:
-            port = probe.getsockname()[1]
+        port = free_port()
         command = [BACHOT, "serve", "--port", str(port), *options]
         env, headers = environment(database, **settings), _with_new_key(database)
         with (

@@ -11,17 +11,11 @@ from pydantic import BaseModel, ConfigDict, Field
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
 
-from app.core import faults
 from app.core.errors import BachotError, Invalid
-from app.core.faults import describe_faults, summarise
+from app.core.faults import Fault, describe_faults, summarise
 
 MEDIA_TYPE = "application/problem+json"
 _HEADERS = {401: {"WWW-Authenticate": "Bearer"}}
-
-
-class Fault(BaseModel):
-    field: str
-    message: str
 
 
 class Problem(BaseModel):
@@ -59,7 +53,7 @@ def problem(
 class InvalidRequest(Invalid):
     """With the first faults of what may be millions."""
 
-    def __init__(self, first: Sequence[faults.Fault], total: int) -> None:
+    def __init__(self, first: Sequence[Fault], total: int) -> None:
         super().__init__("invalid_request", summarise(first, total))
         self.faults = first
 

@@ -4,5 +4,9 @@ import orjson
 from fastapi import Response
 
 
+def to_json(document: object) -> bytes:
+    return orjson.dumps(document, option=orjson.OPT_UTC_Z)
+
+
 def json_reply(document: object) -> Response:
-    return Response(orjson.dumps(document, option=orjson.OPT_UTC_Z), media_type="application/json")
+    return Response(to_json(document), media_type="application/json")

@@ -44,10 +44,12 @@ class Catalogue:
         if chapter_id not in self._versions:
             raise unknown_chapter(chapter_id)
         name = chapter_id, self._versions[chapter_id]
-        outline = self._outlines.get(name) or await load_outline(db, chapter_id)
+        outline = self._outlines.get(name)
         if outline is None:
-            raise unknown_chapter(chapter_id)
-        self._outlines[name] = outline
+            outline = await load_outline(db, chapter_id)
+            if outline is None:
+                raise unknown_chapter(chapter_id)
+            self._outlines[name] = outline
         return outline
 
     async def outline_by_key(self, db: Connection, chapter_key: int) -> Outline:

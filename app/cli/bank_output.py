@@ -4,10 +4,10 @@ from collections import defaultdict
 from collections.abc import Iterable
 
 from app.cli.output import print_line, print_table
+from app.core.fields import DIFFICULTIES
 from app.importers.banks.report import THIN_LEVEL, BankReport, TopicCount
 
 WARNING_PLACES_SHOWN = 10
-DIFFICULTIES = (1, 2, 3)
 
 
 def print_report(report: BankReport) -> None:

@@ -1,9 +1,10 @@
 """Pydantic's errors in words that name the field and the id at fault, and never echo a value."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any, TypedDict, TypeVar
+from typing import Any, TypeVar
 
 from pydantic import TypeAdapter, ValidationError
+from typing_extensions import TypedDict
 
 from app.core.errors import Invalid
 from app.core.fields import ID_PATTERN, TEXT_PATTERN, Id

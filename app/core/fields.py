@@ -30,6 +30,7 @@ Title = Annotated[
 Score = Annotated[float, Field(ge=0, le=1, allow_inf_nan=False, strict=True)]
 Difficulty = Annotated[int, Field(ge=1, le=3, strict=True)]
 
+DIFFICULTIES = (1, 2, 3)
 DEFAULT_DIFFICULTY = 2
 
 

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from app.catalogue.outline import Outline, TopicOutline
+from app.core.fields import DIFFICULTIES
 from app.practice.records import Records, level_of
 from policies.base import Mode
 from policies.beliefs import Beliefs
@@ -56,7 +57,7 @@ class Syllabus:
         self.arm_by_level = {
             level_of(place.topic.key, difficulty): arm
             for arm, place in enumerate(self.places)
-            for difficulty in ([place.difficulty] if place.difficulty else (1, 2, 3))
+            for difficulty in ([place.difficulty] if place.difficulty else DIFFICULTIES)
         }
         self._levels = np.array(list(self.arm_by_level), np.int64)
         self._arms = np.array(list(self.arm_by_level.values()), np.int64)

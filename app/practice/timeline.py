@@ -4,6 +4,7 @@ from array import array
 
 import numpy as np
 
+from app.core.fields import DIFFICULTIES
 from app.practice.records import (
     PAGE_RECORDS,
     RECENT_ANSWERS,
@@ -61,7 +62,7 @@ class Timeline:
         """Whether the topic has answers, and none of them after `cutoff`."""
         if not len(self) or self.records["at"][0] > cutoff:
             return False
-        levels = (self.positions(level_of(topic_key, difficulty)) for difficulty in (1, 2, 3))
+        levels = (self.positions(level_of(topic_key, difficulty)) for difficulty in DIFFICULTIES)
         latest = max((positions[-1] for positions in levels if positions), default=None)
         return latest is not None and bool(self.records["at"][latest] <= cutoff)
 

@@ -5,11 +5,11 @@ from functools import lru_cache
 
 import numpy as np
 
+from app.core.fields import DIFFICULTIES
 from app.practice.records import to_datetime
 from app.reports.estimates import DECIMALS
 from app.reports.grid import SLIPPING, STATES, STATUSES, STRUGGLING, Grid
 from app.reports.messages import HelpNeeded, LevelMastery, StudentRow, TopicMastery, Trouble
-from app.reports.scope import DIFFICULTIES
 
 _TROUBLES: dict[int, Trouble] = {SLIPPING: "slipping", STRUGGLING: "struggling"}
 _NO_LEVEL = -1

@@ -9,12 +9,13 @@ from typing import get_args
 
 import numpy as np
 
+from app.core.fields import DIFFICULTIES
 from app.practice.records import RECORD, difficulty_of, level_of
 from app.practice.students import StudentRecord
 from app.practice.tutor import Fit, Tutor
 from app.reports.estimates import WINDOW, rounded, whole_topics, wilson
 from app.reports.messages import State, Status
-from app.reports.scope import DIFFICULTIES, NO_COLUMN, Columns
+from app.reports.scope import NO_COLUMN, Columns
 from policies.history import Bools, Floats, Ints
 from policies.priors import Posterior
 from policies.series import Series

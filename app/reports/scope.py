@@ -8,13 +8,13 @@ from app.catalogue.outline import Outline, TopicOutline
 from app.classes.model import SchoolClass
 from app.core.database import Connection
 from app.core.errors import NotFound
+from app.core.fields import DIFFICULTIES
 from app.practice.records import topic_of
 from app.practice.students import StudentRecord, read_students, unknown_student
 from app.practice.tutor import Tutor
 from app.reports.messages import ChapterName
 from policies.history import Ints
 
-DIFFICULTIES = (1, 2, 3)
 NO_COLUMN = -1
 FEWEST_STUDENTS = 3  # before a topic or an exercise is called hard for a whole class
 

@@ -1,7 +1,6 @@
 import os
 import pwd
 import secrets
-import socket
 import subprocess
 import tempfile
 from pathlib import Path
@@ -10,6 +9,7 @@ from urllib.parse import quote
 import pytest
 
 from tests.database.sql import blank_database, run
+from tests.support import free_port
 
 
 @pytest.fixture
@@ -45,8 +45,7 @@ def hosted_server(system_postgres, hosted_folder):
     def call(program, arguments):
         subprocess.run([program, *arguments.split()], cwd=hosted_folder, check=True, **account)
 
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        port = free.getsockname()[1]
+    port = free_port()
     call(system_postgres / "initdb", "-D data -U admin -A trust -E UTF8 --locale=C --no-sync")
     call(
         "openssl",

@@ -1,7 +1,6 @@
 """What the tests of operations share."""
 
 import json
-import socket
 import time
 from contextlib import contextmanager
 
@@ -27,11 +26,6 @@ def eventually(condition, seconds=60):
         assert time.monotonic() < deadline, "it never happened"
         time.sleep(0.05)
     return result
-
-
-def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        return probe.getsockname()[1]
 
 
 @contextmanager

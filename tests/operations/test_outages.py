@@ -12,8 +12,8 @@ import pytest
 from app.core import embedded
 from app.core.database import CONNECT_SECONDS
 from app.core.migrate import migrate
-from tests.operations.calls import ask, eventually, free_port, holding, shed, waiting_for_locks
-from tests.support import BACHOT, Site, environment, ok
+from tests.operations.calls import ask, eventually, holding, shed, waiting_for_locks
+from tests.support import BACHOT, Site, environment, free_port, ok
 
 AWAY = "database_unavailable"
 

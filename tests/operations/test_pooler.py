@@ -13,8 +13,7 @@ import psycopg
 import pytest
 
 from tests.database.conftest import hosted, hosted_folder, hosted_server, system_postgres  # noqa: F401
-from tests.operations.calls import free_port
-from tests.support import Site, ok
+from tests.support import Site, free_port, ok
 
 
 @pytest.fixture

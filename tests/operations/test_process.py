@@ -12,8 +12,8 @@ import pytest
 
 from app.core.errors import Invalid
 from app.core.settings import load_settings
-from tests.operations.calls import entries, eventually, free_port, holding, waiting_for_locks
-from tests.support import BACHOT, Site, environment, ok, wait_until_ready
+from tests.operations.calls import entries, eventually, holding, waiting_for_locks
+from tests.support import BACHOT, Site, environment, free_port, ok, wait_until_ready
 
 PROXIED = {"X-Forwarded-Proto": "https", "Host": "tutor.example.org"}
 

@@ -18,7 +18,7 @@ from app.demo.mistakes import wrong_response
 from app.demo.students import FEATURED, id_of
 from app.pages.student.attempts import GRADED_TYPES
 from app.practice.tutor import Tutor
-from tests.support import BACHOT, environment, ok, on_database
+from tests.support import BACHOT, environment, free_port, ok, on_database
 
 NOT_A_DATABASE = "postgresql:///real?host=/nonexistent"
 
@@ -26,8 +26,7 @@ NOT_A_DATABASE = "postgresql:///real?host=/nonexistent"
 @contextmanager
 def demo(folder):
     """Yields what it prints, by the first word of each line."""
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        port = probe.getsockname()[1]
+    port = free_port()
     command = [BACHOT, "serve", "--demo", "--port", str(port)]
     env = environment(NOT_A_DATABASE, data_dir=folder)
     with subprocess.Popen(command, env=env, stdout=subprocess.PIPE, text=True) as process:

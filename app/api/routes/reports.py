@@ -5,7 +5,7 @@ import orjson
 from fastapi import APIRouter, Query, Response
 
 from app.api.parameters import DEFAULT_LIMIT, ClassId, Cursor, Limit, StudentId
-from app.api.replies import json_reply
+from app.api.replies import json_reply, to_json
 from app.api.routing import site_router
 from app.classes.store import get_class
 from app.core import limits
@@ -35,7 +35,7 @@ async def _class_json(report: ClassMastery) -> Response:
     """Student by student, so that other requests get their turn during a large class."""
     rows = []
     for row in report["students"]:
-        rows.append(orjson.Fragment(bytes(json_reply(row).body)))
+        rows.append(orjson.Fragment(to_json(row)))
         await asyncio.sleep(0)
     return json_reply({**report, "students": rows})
 
